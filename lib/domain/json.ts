@@ -1,0 +1,43 @@
+export type Json = string | number | boolean | null | Json[] | JsonObject;
+export type JsonObject = { [key: string]: Json };
+
+/** JSON text escapes NUL and lone surrogates, which Postgres would refuse or replace. */
+export function toJsonText(value: unknown): string {
+  return JSON.stringify(value) ?? "null";
+}
+
+/** Reads a column that we wrote with `toJsonText`. */
+export function fromJsonText<T = Json>(text: string): T {
+  return JSON.parse(text) as T;
+}
+
+export function fromOptionalJsonText<T = Json>(text: string | null): T | null {
+  return text === null ? null : fromJsonText<T>(text);
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function isJsonObject(value: Json | undefined): value is JsonObject {
+  return isRecord(value);
+}
+
+/** Deep equality that ignores key order. */
+export function jsonEqual(a: Json | undefined, b: Json | undefined): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a)) {
+    return Array.isArray(b) && a.length === b.length && a.every((item, i) => jsonEqual(item, b[i]));
+  }
+  if (!isJsonObject(a) || !isJsonObject(b)) return false;
+  const keys = Object.keys(a);
+  return (
+    keys.length === Object.keys(b).length && keys.every((k) => Object.hasOwn(b, k) && jsonEqual(a[k], b[k]))
+  );
+}
+
+/** Looks no deeper than `levels`, so it is safe on any input. */
+export function nestsDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((child) => nestsDeeperThan(child, levels - 1));
+}

@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { type Json, nestsDeeperThan, toJsonText } from "./json";
+
+export const LIMITS = {
+  messageCharacters: 200_000,
+  /** Of the arguments, or an answer, as JSON text. */
+  argumentCharacters: 4_000_000,
+  nestingLevels: 100,
+  requestBytes: 8 * 1024 * 1024,
+  pageItems: 200,
+} as const;
+
+const tooLarge = (message: string) => ({ message, params: { tooLarge: true }, abort: true });
+
+export const textSchema = z
+  .string()
+  .refine(
+    (text) => text.length <= LIMITS.messageCharacters,
+    tooLarge(`Use at most ${LIMITS.messageCharacters.toLocaleString("en")} characters`),
+  );
+
+/** Says which limit a JSON value is past, if any. */
+export function pastJsonLimit(value: unknown): string | undefined {
+  if (nestsDeeperThan(value, LIMITS.nestingLevels)) return `Nest at most ${LIMITS.nestingLevels} levels deep`;
+  if (toJsonText(value).length > LIMITS.argumentCharacters) {
+    return `Use at most ${LIMITS.argumentCharacters.toLocaleString("en")} characters of JSON`;
+  }
+}
+
+export const jsonSchema = z.custom<Json>().superRefine((value, context) => {
+  const problem = pastJsonLimit(value);
+  if (problem) context.addIssue({ code: "custom", ...tooLarge(problem) });
+});

@@ -1,0 +1,52 @@
+import { AppError } from "./errors";
+
+export const ROLES = ["member", "reviewer", "auditor", "admin"] as const;
+export type Role = (typeof ROLES)[number];
+
+export type Person = { id: string; name: string };
+
+/** The person on whose behalf an operation runs. */
+export type Actor = Person & { email: string; role: Role };
+
+/** The one table behind both the server's checks and the interface. Everyone may read their own threads. */
+const PERMISSIONS = {
+  chat: { roles: ["member", "reviewer", "admin"], phrase: "chat, fork or answer questions" },
+  decide: { roles: ["reviewer", "admin"], phrase: "decide actions" },
+  readAllActions: { roles: ["reviewer", "auditor", "admin"], phrase: "read other people's actions" },
+  readAllThreads: { roles: ["auditor", "admin"], phrase: "read other people's threads" },
+  steerAllThreads: { roles: ["admin"], phrase: "write in other people's threads" },
+  readAudit: { roles: ["auditor", "admin"], phrase: "read the audit trail" },
+  readPeople: { roles: ["auditor", "admin"], phrase: "see the list of people" },
+  managePeople: { roles: ["admin"], phrase: "manage people" },
+} as const satisfies Record<string, { roles: readonly Role[]; phrase: string }>;
+
+export type Permission = keyof typeof PERMISSIONS;
+
+export const ROLE_DESCRIPTIONS: Record<Role, string> = {
+  member: "Chats, sees their own threads and answers their agent's questions.",
+  reviewer: "Also decides actions and reads the threads they belong to.",
+  auditor: "Reads everything and changes nothing.",
+  admin: "Does all of it, and manages people.",
+};
+
+export function can(actor: Pick<Actor, "role">, permission: Permission): boolean {
+  return (PERMISSIONS[permission].roles as readonly Role[]).includes(actor.role);
+}
+
+export function requirePermission(actor: Actor, permission: Permission): void {
+  if (can(actor, permission)) return;
+  const { phrase } = PERMISSIONS[permission];
+  throw new AppError("forbidden", `The ${actor.role} role cannot ${phrase}. An admin can change your role.`);
+}
+
+export type ThreadAudience = { ownerId: string; hasActions: boolean };
+
+export function canReadThread(actor: Actor, thread: ThreadAudience): boolean {
+  if (thread.ownerId === actor.id || can(actor, "readAllThreads")) return true;
+  return thread.hasActions && can(actor, "readAllActions");
+}
+
+/** Whether the actor may send messages to the thread, stop it and retry it. */
+export function canSteerThread(actor: Actor, thread: { ownerId: string }): boolean {
+  return can(actor, thread.ownerId === actor.id ? "chat" : "steerAllThreads");
+}

@@ -1,0 +1,48 @@
+import type { ActionView } from "./action";
+import type { Json, JsonObject } from "./json";
+import type { Person } from "./people";
+
+export type TokenUsage = { input: number; output: number; cacheRead: number; cacheWrite: number };
+
+export type UserBody = { text: string; author: Person };
+export type ModelBody = { text: string; usage: TokenUsage | null };
+export type ToolBody = {
+  tool: string;
+  args: JsonObject;
+  /** The model step that made the call. */
+  batchId: string;
+};
+export type ToolResult = { text: string; isError: boolean; artifact?: Json };
+
+type StepBase = {
+  id: string;
+  seq: number;
+  parentId: string | null;
+  /** The thread in which it happened: an ancestor, if the step is inherited. */
+  threadId: string;
+  text: string;
+  createdAt: string;
+  startedAt: string | null;
+  finishedAt: string | null;
+};
+
+export type UserStep = StepBase & UserBody & { kind: "user" };
+export type ModelStep = StepBase & ModelBody & { kind: "model" };
+export type ToolStep = StepBase &
+  ToolBody & { kind: "tool"; result: ToolResult | null; actions: ActionView[] };
+export type StepView = UserStep | ModelStep | ToolStep;
+
+export type StepNode = { step: StepView; children: StepNode[] };
+
+/** Puts subagents' steps under the call that started them. A step whose parent is absent stays at the top. */
+export function nestSteps(steps: StepView[]): StepNode[] {
+  const nodes = new Map<string, StepNode>();
+  const roots: StepNode[] = [];
+  for (const step of steps) {
+    const node = { step, children: [] };
+    nodes.set(step.id, node);
+    const parent = step.parentId === null ? undefined : nodes.get(step.parentId);
+    (parent?.children ?? roots).push(node);
+  }
+  return roots;
+}

@@ -1,0 +1,28 @@
+import type { Person } from "./people";
+
+export type ThreadStatus = "running" | "waiting" | "idle" | "failed";
+
+export type ThreadView = {
+  id: string;
+  agent: string;
+  title: string;
+  status: ThreadStatus;
+  owner: Person;
+  /** Why the run failed. */
+  error: string | null;
+  /** Whether a person stopped the latest run. */
+  stopped: boolean;
+  parentId: string | null;
+  forkStepId: string | null;
+  createdAt: string;
+  activeAt: string;
+  /** Whether the reader may send messages, stop and retry. */
+  canSteer: boolean;
+};
+
+/** Status is never stored, so no late writer can leave it wrong. */
+export function threadStatus(facts: { due: boolean; failed: boolean; awaitsPerson: boolean }): ThreadStatus {
+  if (facts.due) return "running";
+  if (facts.failed) return "failed";
+  return facts.awaitsPerson ? "waiting" : "idle";
+}

@@ -1,0 +1,3 @@
+export type { AgentConfig, Call, Config, InterruptOn, Rule, SubagentConfig } from "./agent/config";
+export { defineConfig } from "./agent/config";
+export type { DemoReply, DemoScript, DemoTurn } from "./agent/models/demo-script";

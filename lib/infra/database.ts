@@ -1,0 +1,41 @@
+import type { Pool } from "pg";
+import { causesOf } from "@/lib/domain/errors";
+import type { Prisma, PrismaClient } from "./generated/client";
+import { processWide } from "./process-wide";
+
+export type Transaction = Prisma.TransactionClient;
+
+/** The schema that holds `PostgresSaver`'s tables. */
+export const CHECKPOINT_SCHEMA = "langgraph";
+
+export type Database = { prisma: PrismaClient; pool: Pool; url: string };
+
+export const database = processWide<Database>("database");
+
+export function db(): PrismaClient {
+  return database.get().prisma;
+}
+
+/**
+ * Inside `work`, use only `tx` and wait for nothing else: the embedded database has one session, so a query
+ * on another connection would wait for this transaction for ever.
+ */
+export function transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
+  return db().$transaction(work, { maxWait: 30_000, timeout: 60_000 });
+}
+
+/** The database's clock, which all processes share. */
+export async function databaseNow(tx: Transaction): Promise<Date> {
+  const [row] = await tx.$queryRaw<[{ now: Date }]>`SELECT clock_timestamp() AS now`;
+  return row.now;
+}
+
+const OUTAGE =
+  /ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|\bP10(01|02|08|17)\b|\b(57P0[123]|25P03|08\d{3})\b|connection (terminated|error)|terminating connection|closed the connection|database system is|reach database server|timeout exceeded when trying to connect/i;
+
+/** Whether the database was away, as opposed to refusing what it was asked. */
+export function isOutage(error: unknown): boolean {
+  return causesOf(error).some((cause) =>
+    OUTAGE.test(`${"code" in cause ? cause.code : ""} ${cause.message}`),
+  );
+}

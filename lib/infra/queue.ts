@@ -1,0 +1,18 @@
+import type { Transaction } from "./database";
+
+/** The jobs that the worker knows, with their payloads. */
+export type Jobs = {
+  /** Look at the thread and do whatever is due. Any number of these is harmless. */
+  advance: { threadId: string };
+};
+
+/** The job exists if and only if the transaction commits. A job with a `key` replaces a waiting one. */
+export async function enqueue<Name extends keyof Jobs>(
+  tx: Transaction,
+  name: Name,
+  payload: Jobs[Name],
+  key: string | null = null,
+): Promise<void> {
+  await tx.$executeRaw`
+    SELECT graphile_worker.add_job(${name}, ${JSON.stringify(payload)}::json, job_key => ${key}::text)`;
+}

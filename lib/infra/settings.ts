@@ -1,0 +1,76 @@
+import { resolve } from "node:path";
+import { z } from "zod";
+import { StartupError } from "@/lib/domain/errors";
+import { processWide } from "./process-wide";
+
+const wholeNumber = (min: number, max: number) => {
+  const message = `a whole number from ${min} to ${max}`;
+  return z.coerce.number(message).int(message).min(min, message).max(max, message);
+};
+
+const secret = z.string().min(32, "32 characters or more").optional();
+
+const variables = z.object({
+  PORT: wholeNumber(0, 65535).default(3000),
+  HOST: z.string().default("127.0.0.1"),
+  DATABASE_URL: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, "a URL like postgresql://user:password@host:5432/database")
+    .optional(),
+  COUNTERSIGN_DATA_DIR: z.string().default(".countersign"),
+  COUNTERSIGN_CONFIG: z.string().optional(),
+  COUNTERSIGN_MODEL: z.string().optional(),
+  COUNTERSIGN_ADMIN_TOKEN: secret,
+  COUNTERSIGN_SECRET: secret,
+  COUNTERSIGN_URL: z
+    .url({ protocol: /^https?$/, error: "a URL like https://countersign.example.com" })
+    .optional(),
+  COUNTERSIGN_WORKER: z.stringbool("on or off").default(true),
+  COUNTERSIGN_CONCURRENCY: wholeNumber(1, 10_000).default(100),
+  COUNTERSIGN_LOG_LEVEL: z
+    .enum(["debug", "info", "warn", "error", "silent"], "debug, info, warn, error or silent")
+    .default("warn"),
+});
+
+export type Settings = {
+  port: number;
+  host: string;
+  databaseUrl: string | undefined;
+  dataDir: string;
+  configPath: string | undefined;
+  model: string | undefined;
+  adminToken: string | undefined;
+  secret: string | undefined;
+  /** The origin that people use, if it is not the one we listen on. */
+  publicUrl: string | undefined;
+  worker: boolean;
+  concurrency: number;
+  logLevel: string;
+};
+
+/** An empty variable counts as unset. */
+export function readSettings(env: Record<string, string | undefined>): Settings {
+  const given = Object.entries(env).map(([name, value]) => [name, value?.trim() || undefined]);
+  const parsed = variables.safeParse(Object.fromEntries(given));
+  if (!parsed.success) {
+    const [issue] = parsed.error.issues;
+    throw new StartupError(`${String(issue?.path[0])} is not valid: set it to ${issue?.message}.`);
+  }
+  const values = parsed.data;
+  return {
+    port: values.PORT,
+    host: values.HOST,
+    databaseUrl: values.DATABASE_URL,
+    dataDir: resolve(values.COUNTERSIGN_DATA_DIR),
+    configPath: values.COUNTERSIGN_CONFIG && resolve(values.COUNTERSIGN_CONFIG),
+    model: values.COUNTERSIGN_MODEL,
+    adminToken: values.COUNTERSIGN_ADMIN_TOKEN,
+    secret: values.COUNTERSIGN_SECRET,
+    publicUrl: values.COUNTERSIGN_URL && new URL(values.COUNTERSIGN_URL).origin,
+    worker: values.COUNTERSIGN_WORKER,
+    concurrency: values.COUNTERSIGN_CONCURRENCY,
+    logLevel: values.COUNTERSIGN_LOG_LEVEL,
+  };
+}
+
+export const settings = processWide<Settings & { secret: string }>("settings");

@@ -1,0 +1,314 @@
+-- CreateEnum
+CREATE TYPE "Role" AS ENUM ('member', 'reviewer', 'auditor', 'admin');
+
+-- CreateEnum
+CREATE TYPE "StepKind" AS ENUM ('user', 'model', 'tool');
+
+-- CreateEnum
+CREATE TYPE "ActionKind" AS ENUM ('approval', 'question');
+
+-- CreateEnum
+CREATE TYPE "ActionStatus" AS ENUM ('pending', 'approved', 'running', 'paused', 'succeeded', 'failed', 'unknown', 'rejected', 'responded', 'expired', 'cancelled');
+
+-- CreateEnum
+CREATE TYPE "DecisionType" AS ENUM ('approve', 'edit', 'reject', 'respond', 'succeeded', 'failed', 'retry');
+
+-- CreateTable
+CREATE TABLE "users" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "email" TEXT NOT NULL,
+    "emailVerified" BOOLEAN NOT NULL DEFAULT false,
+    "image" TEXT,
+    "role" "Role" NOT NULL DEFAULT 'member',
+    "deactivatedAt" TIMESTAMPTZ(3),
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "users_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "sessions" (
+    "id" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    "token" TEXT NOT NULL,
+    "ipAddress" TEXT,
+    "userAgent" TEXT,
+    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "sessions_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "accounts" (
+    "id" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    "accountId" TEXT NOT NULL,
+    "providerId" TEXT NOT NULL,
+    "password" TEXT,
+    "accessToken" TEXT,
+    "refreshToken" TEXT,
+    "idToken" TEXT,
+    "scope" TEXT,
+    "accessTokenExpiresAt" TIMESTAMPTZ(3),
+    "refreshTokenExpiresAt" TIMESTAMPTZ(3),
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "accounts_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "verifications" (
+    "id" TEXT NOT NULL,
+    "identifier" TEXT NOT NULL,
+    "value" TEXT NOT NULL,
+    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "verifications_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "invites" (
+    "tokenHash" TEXT NOT NULL,
+    "role" "Role" NOT NULL,
+    "invitedById" TEXT,
+    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "invites_pkey" PRIMARY KEY ("tokenHash")
+);
+
+-- CreateTable
+CREATE TABLE "threads" (
+    "id" TEXT NOT NULL,
+    "agent" TEXT NOT NULL,
+    "ownerId" TEXT NOT NULL,
+    "requesterId" TEXT NOT NULL,
+    "title" TEXT NOT NULL,
+    "familyId" TEXT NOT NULL,
+    "parentId" TEXT,
+    "forkStepId" TEXT,
+    "lineage" JSONB NOT NULL DEFAULT '[]',
+    "clock" INTEGER NOT NULL DEFAULT 0,
+    "frontier" JSONB NOT NULL DEFAULT '{}',
+    "midTurn" BOOLEAN NOT NULL DEFAULT false,
+    "hasActions" BOOLEAN NOT NULL DEFAULT false,
+    "dueAt" TIMESTAMPTZ(3),
+    "wakes" INTEGER NOT NULL DEFAULT 0,
+    "epoch" INTEGER NOT NULL DEFAULT 0,
+    "workerId" TEXT,
+    "claimedAt" TIMESTAMPTZ(3),
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "stoppedAt" TIMESTAMPTZ(3),
+    "error" TEXT,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "activeAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "threads_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "steps" (
+    "threadId" TEXT NOT NULL,
+    "id" TEXT NOT NULL,
+    "kind" "StepKind" NOT NULL,
+    "parentId" TEXT,
+    "seq" INTEGER NOT NULL,
+    "closedSeq" INTEGER,
+    "body" TEXT NOT NULL,
+    "result" TEXT,
+    "pin" JSONB,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "startedAt" TIMESTAMPTZ(3),
+    "finishedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "steps_pkey" PRIMARY KEY ("threadId","id")
+);
+
+-- CreateTable
+CREATE TABLE "history_objects" (
+    "familyId" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "previous" TEXT,
+    "body" TEXT NOT NULL,
+
+    CONSTRAINT "history_objects_pkey" PRIMARY KEY ("familyId","hash")
+);
+
+-- CreateTable
+CREATE TABLE "actions" (
+    "id" TEXT NOT NULL,
+    "position" SERIAL NOT NULL,
+    "threadId" TEXT NOT NULL,
+    "key" TEXT NOT NULL,
+    "kind" "ActionKind" NOT NULL,
+    "status" "ActionStatus" NOT NULL,
+    "agent" TEXT NOT NULL,
+    "subagentPath" TEXT[],
+    "tool" TEXT NOT NULL,
+    "stepId" TEXT,
+    "batchId" TEXT,
+    "requesterId" TEXT NOT NULL,
+    "summary" TEXT NOT NULL,
+    "proposedArgs" TEXT NOT NULL,
+    "editedArgs" TEXT,
+    "revision" INTEGER NOT NULL DEFAULT 1,
+    "schema" TEXT,
+    "schemaHash" TEXT,
+    "terms" JSONB NOT NULL,
+    "repeatable" BOOLEAN NOT NULL DEFAULT false,
+    "stored" TEXT,
+    "outcome" TEXT,
+    "expiresAt" TIMESTAMPTZ(3),
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "decidedAt" TIMESTAMPTZ(3),
+    "startedAt" TIMESTAMPTZ(3),
+    "finishedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "actions_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "decisions" (
+    "id" SERIAL NOT NULL,
+    "actionId" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    "type" "DecisionType" NOT NULL,
+    "revision" INTEGER NOT NULL,
+    "args" TEXT,
+    "value" TEXT,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "decisions_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "audit_entries" (
+    "seq" INTEGER NOT NULL,
+    "hash" TEXT NOT NULL,
+    "body" TEXT NOT NULL,
+    "type" TEXT NOT NULL,
+    "actorId" TEXT,
+    "threadId" TEXT,
+    "actionId" TEXT,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "audit_entries_pkey" PRIMARY KEY ("seq")
+);
+
+-- CreateTable
+CREATE TABLE "audit_head" (
+    "id" INTEGER NOT NULL,
+    "seq" INTEGER NOT NULL,
+    "hash" TEXT NOT NULL,
+
+    CONSTRAINT "audit_head_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "workers" (
+    "id" TEXT NOT NULL,
+    "queueId" TEXT,
+    "beatAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "workers_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateIndex
+CREATE UNIQUE INDEX "users_email_key" ON "users"("email");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "sessions_token_key" ON "sessions"("token");
+
+-- CreateIndex
+CREATE INDEX "sessions_userId_idx" ON "sessions"("userId");
+
+-- CreateIndex
+CREATE INDEX "accounts_userId_idx" ON "accounts"("userId");
+
+-- CreateIndex
+CREATE INDEX "verifications_identifier_idx" ON "verifications"("identifier");
+
+-- CreateIndex
+CREATE INDEX "threads_ownerId_activeAt_id_idx" ON "threads"("ownerId", "activeAt", "id");
+
+-- CreateIndex
+CREATE INDEX "threads_familyId_idx" ON "threads"("familyId");
+
+-- CreateIndex
+CREATE INDEX "threads_dueAt_idx" ON "threads"("dueAt");
+
+-- CreateIndex
+CREATE INDEX "steps_threadId_seq_idx" ON "steps"("threadId", "seq");
+
+-- CreateIndex
+CREATE INDEX "steps_threadId_closedSeq_idx" ON "steps"("threadId", "closedSeq");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "actions_position_key" ON "actions"("position");
+
+-- CreateIndex
+CREATE INDEX "actions_threadId_stepId_idx" ON "actions"("threadId", "stepId");
+
+-- CreateIndex
+CREATE INDEX "actions_threadId_status_idx" ON "actions"("threadId", "status");
+
+-- CreateIndex
+CREATE INDEX "actions_status_position_idx" ON "actions"("status", "position");
+
+-- CreateIndex
+CREATE INDEX "actions_status_expiresAt_idx" ON "actions"("status", "expiresAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "actions_threadId_key_key" ON "actions"("threadId", "key");
+
+-- CreateIndex
+CREATE INDEX "decisions_actionId_idx" ON "decisions"("actionId");
+
+-- CreateIndex
+CREATE INDEX "audit_entries_threadId_idx" ON "audit_entries"("threadId");
+
+-- CreateIndex
+CREATE INDEX "audit_entries_actionId_idx" ON "audit_entries"("actionId");
+
+-- AddForeignKey
+ALTER TABLE "sessions" ADD CONSTRAINT "sessions_userId_fkey" FOREIGN KEY ("userId") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "accounts" ADD CONSTRAINT "accounts_userId_fkey" FOREIGN KEY ("userId") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "threads" ADD CONSTRAINT "threads_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "users"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "steps" ADD CONSTRAINT "steps_threadId_fkey" FOREIGN KEY ("threadId") REFERENCES "threads"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "actions" ADD CONSTRAINT "actions_threadId_fkey" FOREIGN KEY ("threadId") REFERENCES "threads"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "actions" ADD CONSTRAINT "actions_requesterId_fkey" FOREIGN KEY ("requesterId") REFERENCES "users"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "decisions" ADD CONSTRAINT "decisions_actionId_fkey" FOREIGN KEY ("actionId") REFERENCES "actions"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "decisions" ADD CONSTRAINT "decisions_userId_fkey" FOREIGN KEY ("userId") REFERENCES "users"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- Prisma's schema cannot express what follows.
+
+INSERT INTO "audit_head" ("id", "seq", "hash") VALUES (1, 0, '');
+
+CREATE FUNCTION refuse_audit_change() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  RAISE EXCEPTION 'The audit trail is append-only';
+END $$;
+
+CREATE TRIGGER audit_entries_append_only
+  BEFORE UPDATE OR DELETE OR TRUNCATE ON "audit_entries"
+  FOR EACH STATEMENT EXECUTE FUNCTION refuse_audit_change();
