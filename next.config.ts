@@ -1,0 +1,35 @@
+import type { NextConfig } from "next";
+
+const config: NextConfig = {
+  // Bundling any of these would load a second copy of @langchain/core beside the one that the user's agents use.
+  serverExternalPackages: [
+    "@duckdb/node-api",
+    "@electric-sql/pglite",
+    "@langchain/aws",
+    "@langchain/core",
+    "@langchain/langgraph",
+    "@langchain/langgraph-checkpoint",
+    "@langchain/langgraph-checkpoint-postgres",
+    "@langchain/mcp-adapters",
+    "better-auth",
+    "deepagents",
+    "graphile-worker",
+    "jiti",
+    "langchain",
+    "zod",
+  ],
+  // `npm test` runs the type checker on its own.
+  typescript: { ignoreBuildErrors: true },
+  poweredByHeader: false,
+  devIndicators: false,
+  agentRules: false,
+  images: { unoptimized: true },
+  experimental: {
+    agentUpgrade: false,
+    optimizePackageImports: ["radix-ui"],
+    // LIMITS.requestBytes. This file ships without lib/, so it cannot import it.
+    serverActions: { bodySizeLimit: 8 * 1024 * 1024 },
+  },
+};
+
+export default config;
