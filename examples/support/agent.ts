@@ -1,0 +1,31 @@
+import type { AgentConfig } from "countersign";
+import { dollars } from "../dollars";
+import { demo } from "./demo";
+import { askUser, issueRefund, lookupOrder } from "./tools";
+
+export const support: AgentConfig = {
+  description: "Looks up orders and proposes refunds, which a reviewer must approve.",
+  suggestions: [
+    "Order 1042 arrived broken, please refund it.",
+    "Refund $20 on order 1043, it came late.",
+    "What is the status of order 1047?",
+  ],
+  systemPrompt: `You are the support agent of a small online shop.
+Look an order up before you say anything about it. If it has several items and the customer has not said how
+many are affected, ask with ask_user. Refund only the affected items, and never more than is left to refund.
+A reviewer sees each refund first and may change or reject it. Tell the customer what really happened, and do
+not propose a rejected refund again.`,
+  tools: [lookupOrder, askUser, issueRefund],
+  interruptOn: {
+    issue_refund: {
+      allowedDecisions: ["approve", "edit", "reject", "respond"],
+      description: ({ args }) => `Refund ${dollars(args.amount)} on order ${args.orderId}`,
+      rejectReasons: [
+        "Outside the refund window",
+        "Needs a photo of the damage",
+        "Offer a replacement first",
+      ],
+    },
+  },
+  demo,
+};
