@@ -1,0 +1,116 @@
+// npm test: every check. A failure does not stop those after it, unless they need what failed.
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { checkImportRules } from "./steps/check-import-rules.mjs";
+import { findChromium } from "./steps/chromium.mjs";
+import { bin, run, runOrExplain, StepError, withProgress } from "./steps/command.mjs";
+import { prepare } from "./steps/prepare.mjs";
+
+/** @typedef {{ passed: number, failed: number, skipped: number }} Counts */
+
+/** @type {Counts} */
+const total = { passed: 0, failed: 0, skipped: 0 };
+/** @type {string[]} */
+const failures = [];
+
+/**
+ * A stage that throws counts as one failure, so the closing line never hides it.
+ * @param {string} name
+ * @param {() => Promise<unknown>} work
+ * @returns {Promise<boolean>}
+ */
+async function stage(name, work) {
+  try {
+    await work();
+    return true;
+  } catch (error) {
+    console.error(error instanceof StepError ? error.message : error);
+    failures.push(name);
+    total.failed += 1;
+    return false;
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {string[]} commandLine
+ * @param {string} advice
+ */
+function check(name, commandLine, advice) {
+  return stage(name, () => withProgress(`Checking ${name}`, () => runOrExplain(commandLine, advice)));
+}
+
+/**
+ * @template Report
+ * @param {string} name
+ * @param {(reportFile: string) => Promise<{ ok: boolean }>} start
+ * @param {(report: Report) => Counts} count
+ */
+function suite(name, start, count) {
+  return stage(name, async () => {
+    const folder = mkdtempSync(join(tmpdir(), "countersign-report-"));
+    const file = join(folder, "report.json");
+    const { ok } = await start(file);
+    const report = existsSync(file) && JSON.parse(readFileSync(file, "utf8"));
+    rmSync(folder, { recursive: true });
+    const { passed, failed, skipped } = report ? count(report) : { passed: 0, failed: 0, skipped: 0 };
+    total.passed += passed;
+    total.failed += failed;
+    total.skipped += skipped;
+    if (failed > 0) failures.push(name);
+    else if (!ok || passed === 0) throw new StepError(`${name} did not run cleanly: see above.`);
+  });
+}
+
+function unitTests() {
+  const vitest = [...bin("vitest"), "run", "--reporter=default", "--reporter=json"];
+  return suite(
+    "Vitest",
+    (file) => run([...vitest, `--outputFile.json=${file}`], { show: true }),
+    (/** @type {Record<`num${"Passed" | "Failed" | "Total"}Tests`, number>} */ report) => ({
+      passed: report.numPassedTests,
+      failed: report.numFailedTests,
+      skipped: report.numTotalTests - report.numPassedTests - report.numFailedTests,
+    }),
+  );
+}
+
+function browserTests() {
+  return suite(
+    "Playwright",
+    async (file) =>
+      run([...bin("@playwright/test", "playwright"), "test", "--reporter=list,json"], {
+        show: true,
+        env: { COUNTERSIGN_CHROMIUM: await findChromium(), PLAYWRIGHT_JSON_OUTPUT_FILE: file },
+      }),
+    (
+      /** @type {{ stats: Record<"expected" | "unexpected" | "flaky" | "skipped", number> }} */ { stats },
+    ) => ({
+      passed: stats.expected,
+      failed: stats.unexpected + stats.flaky,
+      skipped: stats.skipped,
+    }),
+  );
+}
+
+if (await stage("the set-up", () => prepare({ webApp: false }))) {
+  const biome = [...bin("@biomejs/biome", "biome"), "ci", "--error-on-warnings", "."];
+  await check("lint and format", biome, "npm run format fixes what it can.");
+  await stage("the import rules", () => withProgress("Checking the import rules", checkImportRules));
+  const drift = [process.execPath, "scripts/run-ts.mjs", "scripts/schema-drift.ts"];
+  await check("migrations", drift, "prisma/schema.prisma differs from the migrations: add the SQL above.");
+  const built = await stage("the build", () => prepare({ webApp: true }));
+  // After the build, which writes the types of the routes.
+  await check("types", bin("typescript", "tsc"), "Fix the type errors above.");
+  if (built) {
+    await unitTests();
+    await browserTests();
+  }
+}
+
+if (failures.length > 0) console.log(`\nFailed: ${failures.join(", ")}.`);
+console.log(
+  `\n${total.passed} passed, ${total.failed} failed${total.skipped ? `, ${total.skipped} skipped` : ""}`,
+);
+process.exitCode = failures.length > 0 ? 1 : 0;
