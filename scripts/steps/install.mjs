@@ -2,22 +2,18 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT, runOrExplain, StepError, withProgress } from "./command.mjs";
 
-/**
- * @param {string} lockfile
- * @returns {Record<string, { version?: string, optional?: boolean }>}
- */
-function packagesOf(lockfile) {
-  const path = join(ROOT, lockfile);
-  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")).packages : {};
-}
+/** @param {string} path */
+const readJson = (path) => JSON.parse(readFileSync(join(ROOT, path), "utf8"));
 
-/** npm writes its own record last, so an interrupted install does not look complete. */
 function isInstalled() {
-  const installed = packagesOf("node_modules/.package-lock.json");
-  return Object.entries(packagesOf("package-lock.json")).every(
-    ([path, { version, optional }]) =>
-      path === "" || (path in installed ? installed[path]?.version === version : optional),
-  );
+  // npm writes this last, so an interrupted install does not look complete.
+  if (!existsSync(join(ROOT, "node_modules/.package-lock.json"))) return false;
+  /** @type {Record<string, { version?: string, optional?: boolean }>} */
+  const locked = readJson("package-lock.json").packages;
+  return Object.entries(locked).every(([folder, { version, optional }]) => {
+    const manifest = join(folder, "package.json");
+    return existsSync(join(ROOT, manifest)) ? readJson(manifest).version === version : optional;
+  });
 }
 
 /** Makes node_modules match the lockfile. The build needs the development dependencies too. */
