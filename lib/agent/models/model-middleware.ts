@@ -1,6 +1,81 @@
-import type { AgentMiddleware } from "langchain";
+import { AIMessage, type BaseMessage, HumanMessage } from "@langchain/core/messages";
+import { type AgentMiddleware, createMiddleware, type ModelRequest } from "langchain";
+import { isBedrockModel } from "./bedrock/guard-client";
+import { toBedrockMessage } from "./bedrock/to-bedrock-message";
+import { callWithRetries } from "./call-with-retries";
+import { BrokenStreamError, ModelError } from "./model-failure";
+import { concreteModel, modelId } from "./model-instance";
+import { type Ending, endingOf } from "./reply-ending";
+import { recordCall } from "./reply-record";
 
-/** Goes on every agent and subagent, after the user's middleware. */
-export function modelMiddleware(): AgentMiddleware[] {
-  return [];
+/** How often the model is asked again after a tool call that it did not finish. */
+const SECOND_CHANCES = 2;
+
+const FAILURES: Partial<Record<Ending, string>> = {
+  cut_off:
+    "The model kept reaching its output limit in the middle of a tool call, which did not run: raise " +
+    "maxTokens in the agent's modelOptions, or ask for less at once, then retry.",
+  malformed: "The model kept writing a tool call that is not valid JSON, which did not run: retry.",
+  filtered: "The provider's content filter stopped a tool call, which did not run: rephrase the request.",
+};
+
+const UNFINISHED_CALL =
+  "Your last reply ended before its tool calls were complete, so none of them ran. Make them again, with " +
+  "fewer calls or shorter arguments. Write long content in several parts.";
+
+/** With a response format, the handler wraps the reply although its type says otherwise. */
+function replyOf(response: AIMessage | { messages?: BaseMessage[] }): AIMessage | undefined {
+  const first = AIMessage.isInstance(response) ? response : response.messages?.[0];
+  return AIMessage.isInstance(first) ? first : undefined;
+}
+
+function forBedrock(request: ModelRequest, id: string): ModelRequest {
+  // deepagents turns caching on by the model's id, and this kind of ARN does not show it.
+  const caching = id.includes(":application-inference-profile/") && { cache_control: { type: "ephemeral" } };
+  return {
+    ...request,
+    messages: request.messages.map(toBedrockMessage),
+    modelSettings: { ...caching, ...request.modelSettings },
+  };
+}
+
+/**
+ * Goes on every agent and subagent, after the user's middleware. It retries what may pass, lets no
+ * unfinished tool call into the thread, and records each call's model, time and tokens on its reply.
+ */
+export function modelMiddleware({ backOffMs = 1000 } = {}): AgentMiddleware[] {
+  const middleware = createMiddleware({
+    name: "CountersignModelMiddleware",
+    async wrapModelCall(given, handler) {
+      const startedAt = Date.now();
+      const model = await concreteModel(given.model);
+      const onBedrock = isBedrockModel(model);
+      const request = onBedrock ? forBedrock({ ...given, model }, model.model) : given;
+      const discarded: AIMessage[] = [];
+      for (
+        let messages = request.messages;
+        ;
+        messages = [...request.messages, new HumanMessage(UNFINISHED_CALL)]
+      ) {
+        const call = async (): Promise<AIMessage> => {
+          const response = await handler({ ...request, messages });
+          const reply = replyOf(response);
+          if (!onBedrock || !reply || endingOf(reply) !== "unstated") return response;
+          throw new BrokenStreamError("The reply stopped before its end.");
+        };
+        const response = await callWithRetries(call, { signal: request.runtime.signal, backOffMs });
+        const reply = replyOf(response);
+        if (!reply) return response;
+        const ending = endingOf(reply);
+        const failure = (reply.tool_calls?.length || ending === "malformed") && FAILURES[ending];
+        if (!failure) {
+          recordCall(reply, { model: modelId(model), latencyMs: Date.now() - startedAt, ending, discarded });
+          return response;
+        }
+        if (ending === "filtered" || discarded.length === SECOND_CHANCES) throw new ModelError(failure);
+        discarded.push(reply);
+      }
+    },
+  });
+  return [middleware];
 }

@@ -1,0 +1,49 @@
+import type { ConverseResponse } from "@aws-sdk/client-bedrock-runtime";
+import { type AIMessage, mergeUsageMetadata } from "@langchain/core/messages";
+import type { ModelUsage } from "@/lib/domain/usage";
+import { estimateCost, type Prices } from "./prices";
+import type { Ending } from "./reply-ending";
+
+type CallRecord = { model: string; latencyMs: number; ending: Ending };
+type BedrockMetadata = Partial<Pick<ConverseResponse, "usage">>;
+type Metadata = BedrockMetadata & { countersign?: CallRecord; metadata?: BedrockMetadata };
+
+/** Notes the call on its reply. Replies that were thrown away were paid for, so their tokens are added. */
+export function recordCall(
+  reply: AIMessage,
+  { discarded, ...call }: CallRecord & { discarded: AIMessage[] },
+): void {
+  Object.assign(reply.response_metadata, { countersign: call });
+  for (const { usage_metadata } of discarded) {
+    if (usage_metadata) reply.usage_metadata = mergeUsageMetadata(reply.usage_metadata, usage_metadata);
+  }
+}
+
+/** Null for a model that counts no tokens. */
+export function usageOf(reply: AIMessage, prices: Prices = {}): ModelUsage | null {
+  if (!reply.usage_metadata) return null;
+  const { input_tokens, output_tokens, input_token_details } = reply.usage_metadata;
+  const { countersign, usage, metadata } = reply.response_metadata as Metadata;
+  const cacheRead = input_token_details?.cache_read ?? 0;
+  const cacheWrite = input_token_details?.cache_creation ?? 0;
+  const tokens = {
+    input: input_tokens - cacheRead - cacheWrite,
+    output: output_tokens,
+    cacheRead,
+    cacheWrite,
+  };
+  const model = countersign?.model ?? "unknown";
+  const keptForAnHour = (usage ?? metadata?.usage)?.cacheDetails?.find(
+    ({ ttl }) => ttl === "1h",
+  )?.inputTokens;
+  const cost = estimateCost(model, { ...tokens, keptForAnHour }, prices);
+  return { ...tokens, model, latencyMs: countersign?.latencyMs ?? 0, cost };
+}
+
+/** Why the reply stops short, if it does. */
+export function shortfallOf(reply: AIMessage): "cut_off" | "filtered" | undefined {
+  const { countersign } = reply.response_metadata as Metadata;
+  return countersign?.ending === "cut_off" || countersign?.ending === "filtered"
+    ? countersign.ending
+    : undefined;
+}

@@ -1,0 +1,57 @@
+// The parts of Bedrock's Converse API that the mock reads and writes, as they are on the wire.
+
+export type Reasoning = { reasoningText?: { text: string; signature?: string }; redactedContent?: string };
+
+export type Block = {
+  text?: string;
+  toolUse?: { toolUseId: string; name: string; input: unknown };
+  toolResult?: { toolUseId: string; content: { text?: string; json?: unknown }[] };
+  reasoningContent?: Reasoning;
+  cachePoint?: { type: string; ttl?: string };
+};
+
+export type Message = { role: "user" | "assistant"; content: Block[] };
+
+export type Tool = {
+  toolSpec?: { name: string; description?: string; inputSchema: { json: Record<string, unknown> } };
+  cachePoint?: Block["cachePoint"];
+};
+
+export type ConverseBody = {
+  messages: Message[];
+  system?: Block[];
+  toolConfig?: { tools: Tool[] };
+  inferenceConfig?: { maxTokens?: number };
+};
+
+export type MockRequest = { modelId: string; streaming: boolean; authorization: string; body: ConverseBody };
+
+export type Usage = {
+  inputTokens: number;
+  outputTokens: number;
+  totalTokens: number;
+  cacheReadInputTokens: number;
+  cacheWriteInputTokens: number;
+};
+
+export type ServiceError = { status: number; type: string; message: string };
+
+/** A `DemoReply` is one of these. */
+export type MockReply = {
+  text?: string;
+  /** `json` is streamed in place of the arguments, so that it can be cut short. */
+  toolCalls?: { name: string; args?: Record<string, unknown>; json?: string; id?: string }[];
+  /** Signed by the mock. Empty text gives a block that has only its signature. */
+  reasoning?: string;
+  stopReason?: string;
+  /** Answers with this instead. */
+  error?: ServiceError;
+  /** Ends the stream after the content and before its stop event. */
+  breakWith?: "exception" | "reset" | "silence";
+  /** The stream waits for this after the content. */
+  holdUntil?: Promise<unknown>;
+};
+
+export type Answer = { content: Block[]; stopReason: string; usage: Usage };
+
+export const countTokens = (value: unknown): number => Math.ceil(JSON.stringify(value).length / 4);
