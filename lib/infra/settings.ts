@@ -73,4 +73,5 @@ export function readSettings(env: Record<string, string | undefined>): Settings 
   };
 }
 
-export const settings = processWide<Settings & { secret: string }>("settings");
+/** `origin` is where people reach the app: the public URL, or else the address that it listens on. */
+export const settings = processWide<Settings & { secret: string; origin: string }>("settings");

@@ -1,0 +1,59 @@
+import { AppError, ERROR_STATUS } from "@/lib/domain/errors";
+import type { Actor } from "@/lib/domain/people";
+import { settings } from "@/lib/infra/settings";
+import { toErrorBody } from "@/lib/server/to-error-body";
+import { bearerToken, resolveActor } from "@/lib/server/users/resolve-actor";
+import { readJsonBody } from "./read-json-body";
+
+type Handler = (request: Request, context: { params: Promise<Record<string, string>> }) => Promise<Response>;
+
+export function json(body: unknown, status = 200): Response {
+  const headers = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
+  return Response.json(body, { status, headers });
+}
+
+export function errorResponse(cause: unknown): Response {
+  const error = toErrorBody(cause);
+  const response = json({ error }, ERROR_STATUS[error.code]);
+  if (error.code === "unauthenticated") response.headers.set("www-authenticate", "Bearer");
+  return response;
+}
+
+function isFromOurPages({ headers }: Request): boolean {
+  const origin = headers.get("origin");
+  return origin === settings.get().origin || origin?.replace(/^https?:\/\//, "") === headers.get("host");
+}
+
+async function authenticate(request: Request): Promise<Actor> {
+  const actor = await resolveActor(request.headers);
+  if (!actor) throw new AppError("unauthenticated", "Send a valid token as Authorization: Bearer <token>.");
+  if (request.method !== "GET" && !bearerToken(request.headers) && !isFromOurPages(request)) {
+    throw new AppError("forbidden", "A session cookie changes nothing from another origin. Use a token.");
+  }
+  return actor;
+}
+
+/** A route for signed-in people that makes its own response. */
+export function rawRoute(
+  respond: (actor: Actor, request: Request, params: Record<string, string>) => Promise<Response>,
+): Handler {
+  return async (request, { params }) => {
+    try {
+      return await respond(await authenticate(request), request, await params);
+    } catch (error) {
+      return errorResponse(error);
+    }
+  };
+}
+
+/** Serves an operation. Its input, which it checks itself, is the query or body with the path's parameters. */
+export function apiRoute<Input>(
+  operation: (actor: Actor, input: Input) => Promise<unknown>,
+  status = 200,
+): Handler {
+  return rawRoute(async (actor, request, params) => {
+    const query = [...new URL(request.url).searchParams].filter(([, value]) => value !== "");
+    const given = request.method === "GET" ? Object.fromEntries(query) : await readJsonBody(request);
+    return json((await operation(actor, { ...given, ...params } as Input)) ?? {}, status);
+  });
+}

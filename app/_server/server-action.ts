@@ -1,0 +1,31 @@
+import { headers } from "next/headers";
+import { unstable_rethrow } from "next/navigation";
+import { AppError, type Result } from "@/lib/domain/errors";
+import type { Actor } from "@/lib/domain/people";
+import { toErrorBody } from "@/lib/server/to-error-body";
+import { resolveActor } from "@/lib/server/users/resolve-actor";
+
+/** A server action for people who are not signed in. Errors come back as values. */
+export function publicAction<Input, Output>(
+  work: (input: Input) => Promise<Output>,
+): (input: Input) => Promise<Result<Output>> {
+  return async (input) => {
+    try {
+      return { ok: true, value: await work(input ?? ({} as Input)) };
+    } catch (error) {
+      unstable_rethrow(error);
+      return { ok: false, error: toErrorBody(error) };
+    }
+  };
+}
+
+/** Makes an operation into a server action that runs as the person who is signed in. */
+export function serverAction<Input, Output>(
+  operation: (actor: Actor, input: Input) => Promise<Output>,
+): (input: Input) => Promise<Result<Output>> {
+  return publicAction(async (input: Input) => {
+    const actor = await resolveActor(await headers());
+    if (!actor) throw new AppError("unauthenticated", "You are signed out. Sign in again, then retry.");
+    return operation(actor, input);
+  });
+}

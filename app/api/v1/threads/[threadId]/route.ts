@@ -1,0 +1,4 @@
+import { apiRoute } from "@/app/_server/api-route";
+import { getThread } from "@/lib/server/threads/get-thread";
+
+export const GET = apiRoute(getThread);

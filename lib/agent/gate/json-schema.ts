@@ -1,0 +1,69 @@
+import { Validator } from "@langchain/core/utils/json_schema";
+import type { FieldError } from "@/lib/domain/errors";
+import { isJsonObject, isRecord, type Json, type JsonObject } from "@/lib/domain/json";
+import { shortHash } from "@/lib/infra/hash";
+import type { CheckedArgs } from "../registry";
+
+/** Keywords whose error only says that there is another, more exact one. */
+const SUMMARIES = new Set(["properties", "items", "prefixItems", "$ref", "allOf", "false"]);
+
+export function jsonSchemaErrors(value: unknown, schema: JsonObject): FieldError[] {
+  const { errors } = new Validator(structuredClone(schema), "2019-09", false).validate(value);
+  const exact = errors.filter((error) => !SUMMARIES.has(error.keyword));
+  return (exact.length > 0 ? exact : errors).map(({ keyword, instanceLocation, error }) => {
+    const path = instanceLocation
+      .split("/")
+      .slice(1)
+      .map((part) => decodeURI(part).replaceAll("~1", "/").replaceAll("~0", "~"))
+      .map((part) => (/^\d+$/.test(part) ? Number(part) : part));
+    const missing = keyword === "required" ? /"(.*)"/s.exec(error)?.[1] : undefined;
+    return missing === undefined
+      ? { path, message: error }
+      : { path: [...path, missing], message: "Required" };
+  });
+}
+
+const OPENERS = ["additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf", "if", "$ref"];
+
+/** Fills defaults, and drops the keys of an object that the schema has no place for. */
+export function shapeToSchema(value: Json, schema: Json | undefined): Json {
+  if (!isJsonObject(schema)) return value;
+  if (Array.isArray(value)) return value.map((item) => shapeToSchema(item, schema.items));
+  const { properties } = schema;
+  if (!isJsonObject(value) || !isJsonObject(properties)) return value;
+  const isOpen = OPENERS.some((keyword) => schema[keyword]) || Object.keys(properties).length === 0;
+  const given = Object.entries(value).flatMap(([key, item]): [string, Json][] => {
+    if (Object.hasOwn(properties, key)) return [[key, shapeToSchema(item, properties[key])]];
+    return isOpen ? [[key, item]] : [];
+  });
+  const defaults = Object.entries(properties).flatMap(([key, property]): [string, Json][] => {
+    if (Object.hasOwn(value, key) || !isJsonObject(property) || property.default === undefined) return [];
+    // Schemas in the wild give `default: null` to fields that refuse null.
+    return property.default === null ? [] : [[key, property.default]];
+  });
+  return Object.fromEntries([...given, ...defaults]);
+}
+
+export function checkAgainstJsonSchema(args: unknown, schema: JsonObject): CheckedArgs {
+  if (!isRecord(args))
+    return { ok: false, fields: [{ path: [], message: "Give the arguments as an object" }] };
+  const shaped = shapeToSchema(args as JsonObject, schema) as JsonObject;
+  const fields = jsonSchemaErrors(shaped, schema);
+  return fields.length > 0 ? { ok: false, fields } : { ok: true, args: shaped };
+}
+
+const ANNOTATIONS = new Set(["description", "title", "default", "examples", "$schema"]);
+const NAME_MAPS = new Set(["properties", "patternProperties", "$defs", "definitions"]);
+
+function shapeOf(schema: Json, keysAreNames: boolean): Json {
+  if (Array.isArray(schema)) return schema.map((item) => shapeOf(item, false));
+  if (!isJsonObject(schema)) return schema;
+  return Object.entries(schema)
+    .filter(([key]) => keysAreNames || !ANNOTATIONS.has(key))
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([key, value]) => [key, shapeOf(value, !keysAreNames && NAME_MAPS.has(key))]);
+}
+
+export function hashSchema(schema: JsonObject): string {
+  return shortHash(JSON.stringify(shapeOf(schema, false)));
+}

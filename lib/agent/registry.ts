@@ -1,0 +1,24 @@
+import type { AgentView } from "@/lib/domain/agent";
+import type { FieldError } from "@/lib/domain/errors";
+import type { JsonObject } from "@/lib/domain/json";
+import { processWide } from "@/lib/infra/process-wide";
+import type { RunEnd, RunRequest } from "./run/run-contract";
+
+export type CheckedArgs = { ok: true; args: JsonObject } | { ok: false; fields: FieldError[] };
+
+/** What is needed to judge a call of one tool. */
+export type ToolContract = {
+  schema: JsonObject;
+  /** Changes when the arguments' shape does, but not with their descriptions or defaults. */
+  schemaHash: string;
+  /** Gives the arguments as the tool would get them: defaults filled, unknown keys dropped. */
+  check(args: unknown): Promise<CheckedArgs>;
+};
+
+export type LoadedAgent = {
+  view: AgentView;
+  findTool(subagentPath: string[], name: string): ToolContract | undefined;
+  run(request: RunRequest): Promise<RunEnd>;
+};
+
+export const agents = processWide<Map<string, LoadedAgent>>("agents");

@@ -1,0 +1,53 @@
+import type { LiveEvent } from "@/lib/domain/live-event";
+import type { Actor } from "@/lib/domain/people";
+import { resolveActor } from "../users/resolve-actor";
+import { workerAlive } from "../workers/worker-alive";
+import { watchEvents } from "./watch-events";
+
+const CHECK_MS = 3_000;
+/** A client this many events behind is dropped. It connects again and is told to resync. */
+const MAX_BACKLOG = 5_000;
+
+/** Server-sent events for one client. The stream ends when the request's credentials or role do. */
+export function openEventStream(actor: Actor, headers: Headers): ReadableStream<Uint8Array> {
+  const encoder = new TextEncoder();
+  let stop: (() => void) | undefined;
+
+  function start(controller: ReadableStreamDefaultController<Uint8Array>): void {
+    function end(): void {
+      if (!stop) return;
+      stop();
+      controller.close();
+    }
+    function write(text: string): void {
+      if ((controller.desiredSize ?? 0) < -MAX_BACKLOG) end();
+      if (stop) controller.enqueue(encoder.encode(`${text}\n\n`));
+    }
+    const send = (event: LiveEvent): void => write(`data: ${JSON.stringify(event)}`);
+
+    let wasAlive: boolean | undefined;
+    async function check(): Promise<void> {
+      write(": open");
+      const answers = await Promise.all([resolveActor(headers), workerAlive()]).catch(() => undefined);
+      // Without a database nothing is known, and nothing is announced either.
+      if (!answers) return;
+      const [current, alive] = answers;
+      if (current?.role !== actor.role) return end();
+      if (alive !== wasAlive) send({ type: "health", workerAlive: alive });
+      wasAlive = alive;
+    }
+
+    const unwatch = watchEvents(actor, send);
+    const timer = setInterval(check, CHECK_MS);
+    stop = () => {
+      stop = undefined;
+      clearInterval(timer);
+      unwatch();
+    };
+    write("retry: 1000");
+    send({ type: "resync" });
+    void check();
+  }
+
+  return new ReadableStream({ start, cancel: () => stop?.() });
+}

@@ -1,0 +1,20 @@
+import { toJsonText } from "@/lib/domain/json";
+import { textSchema } from "@/lib/domain/limits";
+import type { Actor } from "@/lib/domain/people";
+import type { UserBody } from "@/lib/domain/step";
+import type { Transaction } from "@/lib/infra/database";
+import { announce } from "@/lib/infra/events";
+import type { Thread } from "@/lib/infra/generated/client";
+import { newId } from "@/lib/infra/hash";
+import { wakeThread } from "./wake-thread";
+
+export const messageSchema = textSchema.refine((text) => text.trim() !== "", "Write a message");
+
+/** Adds an open user step to a locked thread. The run that delivers it closes it, so it is delivered once. */
+export async function addMessage(tx: Transaction, actor: Actor, thread: Thread, text: string): Promise<void> {
+  const seq = thread.clock + 1;
+  const body = toJsonText({ text, author: { id: actor.id, name: actor.name } } satisfies UserBody);
+  await tx.step.createMany({ data: { threadId: thread.id, id: newId(), kind: "user", seq, body } });
+  await wakeThread(tx, thread, { clock: seq, requesterId: actor.id, stoppedAt: null, activeAt: new Date() });
+  await announce(tx, "thread", thread);
+}

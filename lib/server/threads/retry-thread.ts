@@ -1,0 +1,20 @@
+import { AppError } from "@/lib/domain/errors";
+import type { Actor } from "@/lib/domain/people";
+import { transaction } from "@/lib/infra/database";
+import { announce } from "@/lib/infra/events";
+import { appendAudit } from "../audit/append-audit";
+import { lockThreadToSteer } from "./find-thread";
+import { wakeThread } from "./wake-thread";
+
+/** Goes on from where the run failed or was stopped. Nothing is asked again and no effect is repeated. */
+export async function retryThread(actor: Actor, input: { threadId: string }): Promise<void> {
+  await transaction(async (tx) => {
+    const thread = await lockThreadToSteer(tx, actor, input.threadId);
+    if (thread.error === null && thread.stoppedAt === null) {
+      throw new AppError("conflict", "Only a run that failed or was stopped can be retried.");
+    }
+    await wakeThread(tx, thread, { stoppedAt: null, activeAt: new Date() });
+    await announce(tx, "thread", thread);
+    await appendAudit(tx, { type: "thread.retried", actor, threadId: thread.id });
+  });
+}

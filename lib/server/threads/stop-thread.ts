@@ -1,0 +1,25 @@
+import type { Actor } from "@/lib/domain/people";
+import { transaction } from "@/lib/infra/database";
+import { announce, publish } from "@/lib/infra/events";
+import { abandonRunningActions } from "../actions/abandon-running-actions";
+import { cancelActions } from "../actions/cancel-actions";
+import { appendAudit } from "../audit/append-audit";
+import { lockThreadToSteer } from "./find-thread";
+
+/** Ends the run and cancels what it waits for. Only a message or a retry starts the thread again. */
+export async function stopThread(actor: Actor, input: { threadId: string }): Promise<void> {
+  await transaction(async (tx) => {
+    const thread = await lockThreadToSteer(tx, actor, input.threadId);
+    if (thread.stoppedAt || !(thread.dueAt || thread.midTurn)) return;
+    const epoch = thread.epoch + 1;
+    await tx.thread.updateMany({
+      where: { id: thread.id },
+      data: { epoch, stoppedAt: new Date(), dueAt: null, workerId: null, error: null },
+    });
+    await publish(tx, { type: "fenced", threadId: thread.id, epoch });
+    await announce(tx, "thread", thread);
+    await appendAudit(tx, { type: "thread.stopped", actor, threadId: thread.id });
+    await abandonRunningActions(tx, thread, `${actor.name} stopped the run while this call was running.`);
+    await cancelActions(tx, thread, { actor, cause: `${actor.name} stopped the run.` });
+  });
+}
