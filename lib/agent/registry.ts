@@ -13,6 +13,8 @@ export type ToolContract = {
   schemaHash: string;
   /** Gives the arguments as the tool would get them: defaults filled, unknown keys dropped. */
   check(args: unknown): Promise<CheckedArgs>;
+  /** The `preview` of the tool's rule. */
+  preview?(args: JsonObject, options: { signal: AbortSignal }): unknown;
 };
 
 export type LoadedAgent = {

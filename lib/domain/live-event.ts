@@ -1,3 +1,6 @@
+import type { Person } from "./people";
+import type { PresenceState } from "./review";
+
 /** Part of a reply that the model is still writing. A new `draftId` replaces the thread's earlier draft. */
 export type DraftPiece = {
   draftId: string;
@@ -9,11 +12,12 @@ export type DraftPiece = {
 
 export type Draft = Omit<DraftPiece, "offset">;
 
-/** What the browser is told. Apart from drafts, an event says only what to read again. */
+/** What the browser is told. Apart from drafts and presence, an event says only what to read again. */
 export type LiveEvent =
   | { type: "thread"; threadId: string }
   | { type: "action"; threadId: string }
   | ({ type: "draft"; threadId: string } & DraftPiece)
+  | { type: "presence"; threadId: string; actionId: string; person: Person; state: PresenceState }
   | { type: "health"; workerAlive: boolean }
   /** Events may have been missed. */
   | { type: "resync" };

@@ -9,7 +9,7 @@ import type { Action, Prisma } from "@/lib/infra/generated/client";
 const person = { select: { id: true, name: true } } as const;
 
 export const ACTION_ROW = {
-  omit: { stored: true },
+  omit: { stored: true, files: true },
   include: {
     requester: person,
     thread: { select: { ownerId: true, stoppedAt: true } },

@@ -15,12 +15,13 @@ export async function cancelActions(
 ): Promise<void> {
   const open = await tx.action.findMany({
     where: { threadId: thread.id, status: { in: statusesBefore("cancelled") }, key: { notIn: spare } },
-    select: { id: true, key: true, kind: true, tool: true, summary: true },
+    select: { id: true, key: true, kind: true, tool: true, summary: true, decidedAt: true },
     orderBy: { position: "asc" },
   });
-  for (const { id, key, kind, tool, summary } of open) {
+  for (const { id, key, kind, tool, summary, decidedAt } of open) {
     await moveAction(tx, id, "cancelled", {
       outcome: toJsonText(cause),
+      decidedAt: decidedAt ?? new Date(),
       finishedAt: new Date(),
       // A question gives up its key, so that a tool that asks it again gets a new one.
       key: kind === "question" ? `${key}:${id}` : key,

@@ -160,6 +160,7 @@ CREATE TABLE "actions" (
     "revision" INTEGER NOT NULL DEFAULT 1,
     "schema" TEXT,
     "schemaHash" TEXT,
+    "files" TEXT,
     "terms" JSONB NOT NULL,
     "repeatable" BOOLEAN NOT NULL DEFAULT false,
     "stored" TEXT,
@@ -263,6 +264,12 @@ CREATE INDEX "actions_status_position_idx" ON "actions"("status", "position");
 
 -- CreateIndex
 CREATE INDEX "actions_status_expiresAt_idx" ON "actions"("status", "expiresAt");
+
+-- CreateIndex
+CREATE INDEX "actions_decidedAt_position_idx" ON "actions"("decidedAt", "position");
+
+-- CreateIndex
+CREATE INDEX "actions_agent_tool_idx" ON "actions"("agent", "tool");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "actions_threadId_key_key" ON "actions"("threadId", "key");

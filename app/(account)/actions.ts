@@ -1,0 +1,12 @@
+"use server";
+
+import { publicAction } from "@/app/_server/server-action";
+import { signIn } from "@/app/_server/session";
+import { acceptInvite } from "@/lib/server/users/accept-invite";
+
+export const enter = publicAction(signIn);
+
+export const join = publicAction(async (input: Parameters<typeof acceptInvite>[0]) => {
+  const { email } = await acceptInvite(input);
+  await signIn({ email, password: input.password });
+});

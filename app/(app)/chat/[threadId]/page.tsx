@@ -1,0 +1,51 @@
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { beforeOf, type ThreadPageProps, threadPage } from "@/app/_server/thread-page";
+import { Chat } from "@/components/chat/chat";
+import { ThreadHeader } from "@/components/chat/thread-header";
+import { getActionContext } from "@/lib/server/actions/get-action-context";
+import { listActions } from "@/lib/server/actions/list-actions";
+import { listAgents } from "@/lib/server/agents/list-agents";
+import { latestSteps } from "@/lib/server/steps/latest-steps";
+import { getDraft } from "@/lib/server/threads/get-draft";
+import { decide, resolve } from "../../actions";
+import { retry, send, stop } from "../actions";
+
+export async function generateMetadata({ params }: ThreadPageProps): Promise<Metadata> {
+  return { title: (await threadPage((await params).threadId)).title };
+}
+
+export default async function ChatPage(props: ThreadPageProps): Promise<ReactNode> {
+  const { threadId } = await props.params;
+  const { actor, thread } = await threadPage(threadId);
+  const before = await beforeOf(props);
+  const [steps, waiting, draft, agents] = await Promise.all([
+    latestSteps(actor, { threadId, before, limit: 100 }),
+    listActions(actor, { threadId, status: "pending,unknown", limit: 200 }),
+    getDraft(actor, { threadId }),
+    listAgents(actor),
+  ]);
+  const contexts = await Promise.all(
+    waiting.items
+      .filter(({ kind, offered }) => kind === "approval" && offered.length > 0)
+      .map(
+        async ({ id }) => [id, await getActionContext(actor, { actionId: id, withReasons: false })] as const,
+      ),
+  );
+  return (
+    <>
+      <ThreadHeader thread={thread} page="chat" />
+      <Chat
+        key={before}
+        thread={thread}
+        steps={steps}
+        latest={!before}
+        draft={draft}
+        waiting={waiting.items}
+        contexts={Object.fromEntries(contexts)}
+        demo={agents.some(({ name, demo }) => demo && name === thread.agent)}
+        operations={{ send, stop, retry, decide, resolve }}
+      />
+    </>
+  );
+}

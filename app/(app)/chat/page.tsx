@@ -1,0 +1,21 @@
+import { Eye } from "lucide-react";
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { pageActor } from "@/app/_server/page-actor";
+import { NewChat } from "@/components/chat/new-chat";
+import { EmptyState } from "@/components/ui/empty-state";
+import { can } from "@/lib/domain/people";
+import { listAgents } from "@/lib/server/agents/list-agents";
+import { create } from "./actions";
+
+export const metadata: Metadata = { title: "New chat" };
+
+export default async function NewChatPage(): Promise<ReactNode> {
+  const actor = await pageActor();
+  if (can(actor, "chat")) return <NewChat agents={await listAgents(actor)} create={create} />;
+  return (
+    <EmptyState icon={Eye} title="Your role only reads">
+      You can open any thread from Threads. An admin can change your role.
+    </EmptyState>
+  );
+}

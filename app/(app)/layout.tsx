@@ -1,0 +1,30 @@
+import type { Metadata } from "next";
+import { cache, type ReactNode } from "react";
+import { pageActor } from "@/app/_server/page-actor";
+import { AppShell } from "@/components/shell/app-shell";
+import { countWaiting } from "@/lib/server/actions/count-waiting";
+import { listThreads } from "@/lib/server/threads/list-threads";
+import { workerAlive } from "@/lib/server/workers/worker-alive";
+import { leave } from "./actions";
+
+const waitingCount = cache(async (): Promise<number> => countWaiting(await pageActor()));
+
+export async function generateMetadata(): Promise<Metadata> {
+  const count = await waitingCount();
+  const prefix = count > 0 ? `(${count}) ` : "";
+  return { title: { absolute: `${prefix}Countersign`, template: `${prefix}%s · Countersign` } };
+}
+
+export default async function AppLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
+  const actor = await pageActor();
+  const [waiting, recent, alive] = await Promise.all([
+    waitingCount(),
+    listThreads(actor, { limit: 15 }),
+    workerAlive(),
+  ]);
+  return (
+    <AppShell actor={actor} waiting={waiting} recent={recent.items} workerAlive={alive} signOut={leave}>
+      {children}
+    </AppShell>
+  );
+}

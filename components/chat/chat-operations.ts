@@ -1,0 +1,8 @@
+import type { ReviewOperations } from "@/components/review/operations";
+import type { Operation } from "@/components/ui/use-operation";
+
+export type ChatOperations = ReviewOperations & {
+  send: Operation<{ threadId: string; message: string; cancelPending?: boolean }>;
+  stop: Operation<{ threadId: string }>;
+  retry: Operation<{ threadId: string }>;
+};

@@ -1,0 +1,110 @@
+"use client";
+
+import { ArrowDown } from "lucide-react";
+import type { ReactNode } from "react";
+import { useStickToBottom } from "use-stick-to-bottom";
+import { Markdown } from "@/components/content/markdown";
+import { FollowThread } from "@/components/live/live-provider";
+import { Button } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
+import { PageLink } from "@/components/ui/page-link";
+import type { ActionView } from "@/lib/domain/action";
+import type { Draft } from "@/lib/domain/live-event";
+import type { Page } from "@/lib/domain/page";
+import type { ActionContext } from "@/lib/domain/review";
+import { nestSteps, type StepView } from "@/lib/domain/step";
+import type { ThreadView } from "@/lib/domain/thread";
+import type { ChatOperations } from "./chat-operations";
+import { DemoLabel } from "./demo-label";
+import { InlineAction } from "./inline-action";
+import { ReplyBox } from "./reply-box";
+import { RunState } from "./run-state";
+import { Transcript } from "./transcript";
+import { useDraft } from "./use-draft";
+
+type Props = {
+  thread: ThreadView;
+  steps: Page<StepView>;
+  /** Whether these are the thread's newest steps. */
+  latest: boolean;
+  draft: Draft | null;
+  waiting: ActionView[];
+  contexts: Record<string, ActionContext>;
+  demo: boolean;
+  operations: ChatOperations;
+};
+
+export function Chat({
+  thread,
+  steps,
+  latest,
+  waiting,
+  contexts,
+  demo,
+  operations,
+  ...props
+}: Props): ReactNode {
+  const scroll = useStickToBottom({ initial: "instant", resize: "instant" });
+  const live = thread.status === "running";
+  const draft = useDraft(thread.id, props.draft);
+  const finished = steps.items.some((step) => step.kind === "model" && draft && step.seq > draft.afterSeq);
+  const shown = steps.items.flatMap((step) => (step.kind === "tool" ? step.actions.map(({ id }) => id) : []));
+  const renderAction = (action: ActionView): ReactNode => (
+    <InlineAction key={action.id} action={action} context={contexts[action.id]} operations={operations} />
+  );
+
+  return (
+    <>
+      <FollowThread threadId={thread.id} />
+      <section
+        ref={scroll.scrollRef}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
+        tabIndex={0}
+        aria-label="Conversation"
+        className="relative flex-1 overflow-y-auto -outline-offset-2"
+      >
+        <div ref={scroll.contentRef} className="mx-auto max-w-3xl space-y-3 px-4 py-6 text-base">
+          {steps.next && (
+            <PageLink href={`/chat/${thread.id}?before=${steps.next}`}>Earlier messages</PageLink>
+          )}
+          <div role="log">
+            <Transcript nodes={nestSteps(steps.items)} live={live} renderAction={renderAction} />
+          </div>
+          {latest ? (
+            <>
+              {waiting.filter(({ id }) => !shown.includes(id)).map(renderAction)}
+              {live && draft && !finished && <Markdown text={draft.text} />}
+              <RunState thread={thread} retry={operations.retry} />
+            </>
+          ) : (
+            <PageLink href={`/chat/${thread.id}`}>Back to the latest messages</PageLink>
+          )}
+        </div>
+      </section>
+      <div className="relative mx-auto w-full max-w-3xl space-y-2 px-4 pb-3">
+        {!scroll.isAtBottom && (
+          <Button
+            size="icon"
+            aria-label="Scroll to the end"
+            className="absolute -top-11 right-6"
+            onClick={() => scroll.scrollToBottom()}
+          >
+            <ArrowDown />
+          </Button>
+        )}
+        {!thread.canSteer && (
+          <Notice>You can read this thread. Only its owner or an admin can write in it.</Notice>
+        )}
+        {thread.canSteer && latest && (
+          <ReplyBox
+            thread={thread}
+            waiting={waiting}
+            operations={operations}
+            onSent={() => scroll.scrollToBottom()}
+          />
+        )}
+        {demo && <DemoLabel />}
+      </div>
+    </>
+  );
+}

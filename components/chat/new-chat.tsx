@@ -1,0 +1,84 @@
+"use client";
+
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState, useTransition } from "react";
+import { Button } from "@/components/ui/button";
+import { ErrorNotice } from "@/components/ui/notice";
+import { useHydrated } from "@/components/ui/use-hydrated";
+import { type Operation, useOperation } from "@/components/ui/use-operation";
+import { useStored } from "@/components/ui/use-stored";
+import type { AgentView } from "@/lib/domain/agent";
+import { Composer } from "./composer";
+import { DemoLabel } from "./demo-label";
+
+type Props = { agents: AgentView[]; create: Operation<{ agent: string; message: string }, { id: string }> };
+
+export function NewChat({ agents, create }: Props): ReactNode {
+  const router = useRouter();
+  const [name, setName] = useState<string>();
+  const [text, setText] = useStored<string>("message:new");
+  const { run, busy, error } = useOperation(create);
+  const [opening, startOpening] = useTransition();
+  const hydrated = useHydrated();
+  const agent = agents.find((each) => each.name === name) ?? agents[0];
+  if (!agent) return null;
+
+  const send = async (message: string): Promise<void> => {
+    const result = await run({ agent: agent.name, message });
+    if (!result?.ok) return;
+    if (message === text) setText(null);
+    startOpening(() => router.push(`/chat/${result.value.id}`));
+  };
+
+  return (
+    <div className="flex-1 overflow-y-auto">
+      <div className="mx-auto max-w-2xl space-y-5 px-4 pt-[10dvh] pb-8">
+        <h1 className="font-semibold text-xl tracking-tight">Start a chat</h1>
+        <fieldset aria-label="Agent" disabled={!hydrated} className="grid gap-2 sm:grid-cols-2">
+          {agents.map((each) => (
+            <label
+              key={each.name}
+              className="flex gap-2.5 rounded-lg border p-3 hover:bg-subtle has-checked:border-accent has-checked:bg-accent-soft"
+            >
+              <input
+                type="radio"
+                name="agent"
+                className="mt-1 size-3.5 shrink-0 accent-accent"
+                checked={each === agent}
+                onChange={() => setName(each.name)}
+              />
+              <span className="min-w-0 wrap-anywhere">
+                <span className="block font-medium">{each.name}</span>
+                <span className="text-muted">{each.description}</span>
+              </span>
+            </label>
+          ))}
+        </fieldset>
+        <div className="space-y-2">
+          <ErrorNotice error={error} />
+          <Composer
+            text={text ?? ""}
+            placeholder={`Write to ${agent.name}`}
+            busy={busy || opening}
+            onChange={setText}
+            onSend={() => send(text ?? "")}
+          />
+          {agent.demo && <DemoLabel />}
+        </div>
+        <ul aria-label="Suggestions" className="flex flex-wrap gap-2 empty:hidden">
+          {agent.suggestions.map((suggestion) => (
+            <li key={suggestion} className="max-w-full">
+              <Button
+                className="max-w-full font-normal"
+                disabled={!hydrated || busy || opening}
+                onClick={() => send(suggestion)}
+              >
+                <span className="truncate">{suggestion}</span>
+              </Button>
+            </li>
+          ))}
+        </ul>
+      </div>
+    </div>
+  );
+}

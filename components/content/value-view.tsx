@@ -1,0 +1,83 @@
+import clsx from "clsx";
+import type { ReactNode } from "react";
+import { type FieldShape, itemShape, propertiesOf, shapeOf } from "@/lib/domain/form/field-shape";
+import type { Json } from "@/lib/domain/json";
+import { childAt, hasMoreValuesThan } from "@/lib/domain/json-path";
+import { humanize } from "@/lib/domain/text";
+import { JsonText } from "./json-text";
+import { LongText } from "./long-text";
+import { VisibleText } from "./visible-text";
+
+const MAX_DEPTH = 4;
+const MAX_VALUES = 200;
+
+type Props = { value: Json; shape?: FieldShape; depth?: number };
+
+const Blank = ({ children }: { children: string }): ReactNode => (
+  <span className="text-muted italic">{children}</span>
+);
+
+/** A schema's own names read as words. Any other key is data, and is shown as it is. */
+export function fieldLabel(parent: FieldShape, key: string, shape: FieldShape): string {
+  const declared = childAt(parent.schema.properties, key) !== undefined;
+  return shape.title ?? (declared ? humanize(key) : key);
+}
+
+/** A JSON value laid out for reading. What is too deep or too large for that is shown as JSON text. */
+export function ValueView({ value, shape = shapeOf(undefined, value), depth = 0 }: Props): ReactNode {
+  if (typeof value === "string") {
+    if (value.trim() === "" && value.length < 100) {
+      return value ? <JsonText value={value} /> : <Blank>empty text</Blank>;
+    }
+    return <LongText text={value} />;
+  }
+  if (typeof value !== "object" || value === null) {
+    return <span className="font-mono tabular-nums">{String(value)}</span>;
+  }
+  const size = Object.keys(value).length;
+  if (size === 0) return <Blank>{Array.isArray(value) ? "empty list" : "none"}</Blank>;
+  const tooLarge = depth === 0 && size <= 30 ? false : hasMoreValuesThan(value, MAX_VALUES);
+  if (tooLarge || depth > MAX_DEPTH) return <JsonText value={value} />;
+
+  if (Array.isArray(value)) {
+    return (
+      <ol className="space-y-1">
+        {[...value.entries()].map(([index, item]) => (
+          <li key={index} className="flex gap-2">
+            <span aria-hidden className="min-w-3 shrink-0 text-muted tabular-nums">
+              {index + 1}.
+            </span>
+            <div className="min-w-0 flex-1">
+              <ValueView value={item} shape={itemShape(shape, index, item)} depth={depth + 1} />
+            </div>
+          </li>
+        ))}
+      </ol>
+    );
+  }
+  return (
+    <dl
+      className={clsx("@container", depth === 0 ? "divide-y rounded-lg border" : "space-y-1 border-l pl-3")}
+    >
+      {propertiesOf(shape, value).map(
+        (property) =>
+          property.value !== undefined && (
+            <div
+              key={property.key}
+              className={clsx(
+                "gap-3 @xs:grid @xs:grid-cols-[minmax(0,1fr)_minmax(0,3fr)]",
+                depth === 0 && "px-3 py-2",
+              )}
+            >
+              <dt title={property.shape.description} className="text-muted wrap-anywhere">
+                <VisibleText text={fieldLabel(shape, property.key, property.shape)} />
+              </dt>
+              <dd className="min-w-0">
+                <ValueView value={property.value} shape={property.shape} depth={depth + 1} />
+              </dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}

@@ -1,0 +1,106 @@
+"use client";
+
+import { ArrowLeft, ChevronDown, ChevronUp, Eye, History, MessagesSquare } from "lucide-react";
+import Link from "next/link";
+import { useRouter } from "next/navigation";
+import type { ReactNode } from "react";
+import { toast } from "sonner";
+import { useCommands } from "@/components/commands/commands";
+import { FollowThread } from "@/components/live/live-provider";
+import { ActionCard } from "@/components/review/action-card";
+import type { ReviewOperations } from "@/components/review/operations";
+import { STATUS_LOOKS } from "@/components/review/status-badge";
+import { Button, buttonClass } from "@/components/ui/button";
+import type { ActionView } from "@/lib/domain/action";
+import { spellInvisible } from "@/lib/domain/invisible-characters";
+import { type ActionContext, awaitsPerson } from "@/lib/domain/review";
+import { oneLine } from "@/lib/domain/text";
+import { useInbox } from "./inbox-context";
+import { usePresence } from "./use-presence";
+
+type Props = { action: ActionView; context: ActionContext; operations: ReviewOperations; myId: string };
+
+export function ActionDetail({ action, context, operations, myId }: Props): ReactNode {
+  const router = useRouter();
+  const { nextId, leaving, search, select, move } = useInbox();
+  const others = usePresence(action.id, myId, awaitsPerson(action));
+  const [chat, timeline] = [`/chat/${action.threadId}`, `/timeline/${action.threadId}`];
+  useCommands([
+    { label: "This action's chat", group: "Go to", key: "c", run: () => router.push(chat) },
+    { label: "This action's timeline", group: "Go to", key: "t", run: () => router.push(timeline) },
+  ]);
+
+  /** A key moves on. A click stays to show the outcome, so that no new button appears under the pointer. */
+  function onDecided(decided: ActionView, byKey: boolean): void {
+    const stillHere = location.pathname.endsWith(decided.id);
+    if (!byKey || !nextId || !stillHere) return;
+    select(nextId);
+    toast(decided.status === "pending" ? "Your approval is recorded" : STATUS_LOOKS[decided.status].label, {
+      id: "decided",
+      description: spellInvisible(oneLine(decided.summary, 100)),
+      action: { label: "View", onClick: () => router.push(`/inbox/${decided.id}${search}`) },
+    });
+  }
+
+  const ghost = buttonClass({ variant: "ghost", size: "small" });
+  return (
+    <>
+      <FollowThread threadId={action.threadId} />
+      <div className="flex h-12 shrink-0 items-center gap-1 border-b px-2">
+        <Link
+          href={`/inbox${search}`}
+          prefetch={false}
+          aria-label="Back to the queue"
+          className={`${ghost} lg:hidden`}
+        >
+          <ArrowLeft />
+        </Link>
+        <Button
+          variant="ghost"
+          size="icon"
+          aria-label="Previous action"
+          title="Previous (K)"
+          onClick={() => move(-1)}
+        >
+          <ChevronUp />
+        </Button>
+        <Button variant="ghost" size="icon" aria-label="Next action" title="Next (J)" onClick={() => move(1)}>
+          <ChevronDown />
+        </Button>
+        <p role="status" className="flex min-w-0 flex-1 items-center gap-1.5 px-2 text-accent-ink text-xs">
+          {others.length > 0 && (
+            <>
+              <Eye aria-hidden className="size-3.5 shrink-0" />
+              <span className="line-clamp-2">
+                {spellInvisible(others.map(({ name }) => name).join(", "))} {others.length > 1 ? "are" : "is"}{" "}
+                here too
+              </span>
+            </>
+          )}
+        </p>
+        <Link href={chat} prefetch={false} className={ghost}>
+          <MessagesSquare /> <span className="max-sm:sr-only">Chat</span>
+        </Link>
+        <Link href={timeline} prefetch={false} className={ghost}>
+          <History /> <span className="max-sm:sr-only">Timeline</span>
+        </Link>
+      </div>
+      <ActionCard
+        action={action}
+        context={context}
+        operations={operations}
+        keys={leaving ? "paused" : "on"}
+        onDecided={onDecided}
+        afterwards={
+          nextId && (
+            <div className="flex justify-end">
+              <Button shortcut="J" onClick={() => select(nextId)}>
+                Go to the next
+              </Button>
+            </div>
+          )
+        }
+      />
+    </>
+  );
+}

@@ -1,0 +1,80 @@
+"use client";
+
+import clsx from "clsx";
+import { useRouter } from "next/navigation";
+import type { ReactNode } from "react";
+import { type Command, useCommands } from "@/components/commands/commands";
+import { PageHeader } from "@/components/ui/page-header";
+import { BulkBar, type BulkOperations } from "./bulk-bar";
+import { type Facets, FilterBar, ViewTabs } from "./filter-bar";
+import { InboxContext } from "./inbox-context";
+import { type QueueFilters, toSearch, useQueueFilters } from "./queue-filters";
+import { QueueList } from "./queue-list";
+import { useChecked } from "./use-checked";
+import { useQueue } from "./use-queue";
+import { useQueueCursor } from "./use-queue-cursor";
+
+type Props = { facets: Facets; mayDecide: boolean; bulk: BulkOperations; children: ReactNode };
+
+/** The queue beside the selected action, which is the page inside it. A narrow screen shows one or the other. */
+export function Inbox({ facets, mayDecide, bulk, children }: Props): ReactNode {
+  const router = useRouter();
+  const filters = useQueueFilters();
+  const queue = useQueue(filters.search);
+  const cursor = useQueueCursor(queue, filters.search);
+  const checked = useChecked(queue.rows, mayDecide);
+  const selected = queue.rows.filter((row) => row.id === cursor.selectedId);
+
+  // Leaves the card too: the first match is then selected, so a key never decides something filtered out.
+  const filter = (change: Partial<QueueFilters>): void =>
+    router.replace(`/inbox${toSearch({ ...filters, ...change })}`, { scroll: false });
+  const clearFilters = (): void => filter({ agent: "", tool: "", status: "", q: "" });
+
+  const selecting: Command[] = [
+    { label: "Select this action", group: "Queue", key: "x", run: () => checked.toggle(selected) },
+    { label: "Select all that are listed", group: "Queue", key: "X", run: () => checked.toggle(queue.rows) },
+  ];
+  useCommands([
+    { label: "Next action", group: "Queue", key: "j", repeats: true, run: () => cursor.move(1) },
+    { label: "Previous action", group: "Queue", key: "k", repeats: true, run: () => cursor.move(-1) },
+    ...(mayDecide && filters.view === "pending" ? selecting : []),
+    { label: "Show pending actions", group: "Queue", run: () => filter({ view: "pending", status: "" }) },
+    { label: "Show decided actions", group: "Queue", run: () => filter({ view: "decided", status: "" }) },
+    { label: "Clear filters", group: "Queue", run: clearFilters },
+  ]);
+
+  return (
+    <InboxContext value={{ ...cursor, search: filters.search }}>
+      <div className="flex min-h-0 flex-1">
+        <section
+          aria-label="Queue"
+          className={clsx(
+            "flex min-w-0 flex-col max-lg:flex-1 lg:w-80 lg:border-r xl:w-96",
+            cursor.selectedId && "max-lg:hidden",
+          )}
+        >
+          <PageHeader
+            title={
+              <>
+                Inbox
+                {queue.current && (
+                  <span className="ml-2 font-normal text-muted tabular-nums">
+                    {queue.total.toLocaleString("en")}
+                  </span>
+                )}
+              </>
+            }
+          >
+            <ViewTabs filters={filters} />
+          </PageHeader>
+          <FilterBar filters={filters} facets={facets} onChange={filter} />
+          <QueueList queue={queue} filters={filters} checked={checked} onClearFilters={clearFilters} />
+          <BulkBar checked={checked} operations={bulk} />
+        </section>
+        <div className={clsx("flex min-w-0 flex-1 flex-col", !cursor.selectedId && "max-lg:hidden")}>
+          {children}
+        </div>
+      </div>
+    </InboxContext>
+  );
+}

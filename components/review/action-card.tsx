@@ -1,0 +1,111 @@
+"use client";
+
+import clsx from "clsx";
+import { type ReactNode, useDeferredValue } from "react";
+import { JsonDiff } from "@/components/content/json-diff";
+import { LongText } from "@/components/content/long-text";
+import { ErrorNotice } from "@/components/ui/notice";
+import { Section } from "@/components/ui/section";
+import type { ActionView } from "@/lib/domain/action";
+import { type ActionContext, awaitsPerson } from "@/lib/domain/review";
+import { ActionArguments } from "./action-arguments";
+import { ActionHeader } from "./action-header";
+import { ActionOutcome } from "./action-outcome";
+import { ActionPreview } from "./action-preview";
+import { ActionReasons } from "./action-reasons";
+import { DecisionBar, type Keys } from "./decision-bar";
+import { DecisionRecord, WhoDecided } from "./decision-record";
+import { EditForm } from "./edit-form";
+import { FileChanges } from "./file-changes";
+import { ForkWarning } from "./fork-warning";
+import type { ReviewOperations } from "./operations";
+import { ResolutionBar } from "./resolution-bar";
+import { UnsentDraft } from "./unsent-draft";
+import { type OnDecided, useReview } from "./use-review";
+
+type Props = {
+  action: ActionView;
+  context: ActionContext | undefined;
+  operations: ReviewOperations;
+  /** Inside a conversation, which already shows how the call came about. */
+  inline?: boolean;
+  keys?: Keys;
+  onDecided?: OnDecided;
+  /** Takes the place of the decisions when there are none to make. */
+  afterwards?: ReactNode;
+};
+
+/** All that a person needs to decide one action, and afterwards its record. Key it by the action's id. */
+export function ActionCard(props: Props): ReactNode {
+  const { context, operations, inline = false, keys = "off" } = props;
+  const review = useReview(props.action, operations, props.onDecided);
+  const { action, mode } = review;
+  const edited = useDeferredValue(mode === "edit" ? review.draft.edit?.form.value : undefined);
+  const waiting = awaitsPerson(action);
+  const previous = context?.previousAttempt;
+  const column = inline ? "px-4" : "mx-auto w-full max-w-3xl px-4 md:px-8";
+
+  function decisions(): ReactNode {
+    if (action.offered.length === 0) return props.afterwards;
+    if (action.status === "unknown") return <ResolutionBar action={action} resolve={operations.resolve} />;
+    return <DecisionBar review={review} keys={keys} />;
+  }
+
+  return (
+    <article
+      id={`action-${action.id}`}
+      aria-labelledby={`summary-${action.id}`}
+      className={
+        inline ? "rounded-xl border bg-surface text-sm shadow-control" : "flex min-h-0 flex-1 flex-col"
+      }
+    >
+      <div
+        tabIndex={inline ? undefined : 0}
+        className={clsx(!inline && "relative flex-1 overflow-y-auto -outline-offset-2")}
+      >
+        <div className={clsx(column, inline ? "space-y-4 py-4" : "space-y-6 py-6")}>
+          <ActionHeader action={action} batch={context?.batch ?? []} large={!inline} />
+          {waiting && <ForkWarning ran={context?.ranInRelative ?? null} />}
+          <UnsentDraft review={review} />
+          {action.decisions.length > 0 && (
+            <Section title="Decisions">
+              <DecisionRecord action={action} />
+            </Section>
+          )}
+          <ActionOutcome action={action} />
+          {mode === "edit" ? <EditForm review={review} /> : <ActionArguments action={action} />}
+          {context?.files && <FileChanges files={context.files} args={edited ?? action.currentArgs} />}
+          {context?.hasPreview && action.status === "pending" && (
+            <ActionPreview actionId={action.id} revision={action.revision} edited={edited} />
+          )}
+          {previous?.decision && (
+            <Section title="Since the previous attempt">
+              <div>
+                <WhoDecided decision={previous.decision} /> the previous attempt.
+                {typeof previous.decision.value === "string" && (
+                  <LongText
+                    text={previous.decision.value}
+                    className="mt-1 border-line-strong border-l-2 pl-3"
+                  />
+                )}
+              </div>
+              <JsonDiff
+                before={previous.args}
+                after={action.proposedArgs}
+                same="The agent proposes exactly the same call again."
+              />
+            </Section>
+          )}
+          {context && !inline && <ActionReasons action={action} context={context} />}
+        </div>
+      </div>
+      <footer className="max-h-[70dvh] shrink-0 overflow-y-auto border-t has-[>:empty]:hidden">
+        <div className={clsx(column, "space-y-2 py-3")}>
+          <ErrorNotice error={review.error} />
+          {waiting && action.restriction && <p className="text-muted">{action.restriction}</p>}
+          {decisions()}
+        </div>
+      </footer>
+    </article>
+  );
+}

@@ -1,0 +1,66 @@
+import clsx from "clsx";
+import type { ReactNode } from "react";
+import { LongText } from "@/components/content/long-text";
+import { VisibleText } from "@/components/content/visible-text";
+import { Badge } from "@/components/ui/badge";
+import { Time } from "@/components/ui/time";
+import type { ActionView } from "@/lib/domain/action";
+import { type ActionContext, awaitsPerson } from "@/lib/domain/review";
+import { StatusBadge } from "./status-badge";
+
+type Props = { action: ActionView; batch: ActionContext["batch"]; large: boolean };
+
+export function ActionHeader({ action, batch, large }: Props): ReactNode {
+  const pending = action.status === "pending";
+  const votes = action.decisions.filter(
+    ({ type, revision }) => revision === action.revision && (type === "approve" || type === "edit"),
+  );
+  return (
+    <header className="space-y-1.5">
+      <div className="flex flex-wrap items-center gap-1.5 text-muted text-xs">
+        <span role="status" className="flex">
+          <StatusBadge status={action.status} />
+        </span>
+        {action.kind === "question" && <Badge>Question</Badge>}
+        {action.revision > 1 && <Badge tone="accent">Edited after this summary was written</Badge>}
+        {pending && action.approvalsNeeded > 1 && (
+          <Badge>
+            {votes.length} of {action.approvalsNeeded} approvals
+          </Badge>
+        )}
+        {batch.length > 1 && (
+          <span className="ml-1">
+            Call {batch.findIndex(({ id }) => id === action.id) + 1} of {batch.length} in this turn,{" "}
+            {batch.filter((each) => !awaitsPerson(each)).length} decided
+          </span>
+        )}
+      </div>
+      {/* biome-ignore lint/a11y/useSemanticElements: an h2 may not hold the blocks of a long text */}
+      <div role="heading" aria-level={2} id={`summary-${action.id}`}>
+        <LongText
+          text={action.summary}
+          className={clsx(
+            "font-semibold",
+            large && action.summary.length < 160 ? "text-xl tracking-tight" : "text-base",
+          )}
+        />
+      </div>
+      <p className="flex flex-wrap items-baseline gap-x-3 gap-y-0.5 text-muted wrap-anywhere">
+        <code className="text-xs">{action.tool}</code>
+        <span>{[action.agent, ...action.subagentPath].join(" › ")}</span>
+        <span>
+          for{" "}
+          <bdi>
+            <VisibleText text={action.requester.name} />
+          </bdi>
+        </span>
+        <Time at={action.createdAt} />
+        {pending && action.expiresAt && (
+          <span className="text-warn">
+            expires <Time at={action.expiresAt} />
+          </span>
+        )}
+      </p>
+    </header>
+  );
+}

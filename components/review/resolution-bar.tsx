@@ -1,0 +1,43 @@
+import type { ReactNode } from "react";
+import { useRefresh } from "@/components/live/live-provider";
+import { Button } from "@/components/ui/button";
+import { ErrorNotice } from "@/components/ui/notice";
+import { useOperation } from "@/components/ui/use-operation";
+import type { ActionView, Resolution } from "@/lib/domain/action";
+import type { ReviewOperations } from "./operations";
+import { useSeen } from "./use-seen";
+
+const CHOICES: { outcome: Resolution; label: string }[] = [
+  { outcome: "succeeded", label: "It happened" },
+  { outcome: "failed", label: "It did not" },
+  { outcome: "retry", label: "Run it again" },
+];
+
+type Props = { action: ActionView; resolve: ReviewOperations["resolve"] };
+
+/** Settles an action whose outcome is unknown. */
+export function ResolutionBar({ action, resolve }: Props): ReactNode {
+  const { run, busy, error } = useOperation(resolve);
+  const { seen, ifSeen } = useSeen(`${action.id}:${action.decisions.length}`);
+  const refresh = useRefresh();
+  async function choose(outcome: Resolution): Promise<void> {
+    const result = await run({ actionId: action.id, outcome, startedAt: action.startedAt });
+    if (result?.ok || result?.error.code === "conflict") refresh();
+  }
+  return (
+    <>
+      <ErrorNotice error={error} />
+      <p className="text-muted">
+        Check the system that this tool acts on, then say what you found. If it did happen, running it again
+        may repeat the effect.
+      </p>
+      <div className="flex flex-wrap gap-2">
+        {CHOICES.filter(({ outcome }) => action.offered.includes(outcome)).map(({ outcome, label }) => (
+          <Button key={outcome} aria-disabled={!seen || busy} onClick={() => ifSeen(() => choose(outcome))}>
+            {label}
+          </Button>
+        ))}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,22 @@
+import type { ReactNode } from "react";
+import { Badge, type Tone } from "@/components/ui/badge";
+import type { ActionStatus } from "@/lib/domain/action";
+
+export const STATUS_LOOKS: Record<ActionStatus, { label: string; tone: Tone }> = {
+  pending: { label: "Pending", tone: "warn" },
+  approved: { label: "Approved", tone: "accent" },
+  running: { label: "Running", tone: "accent" },
+  paused: { label: "Paused", tone: "warn" },
+  succeeded: { label: "Succeeded", tone: "good" },
+  failed: { label: "Failed", tone: "bad" },
+  unknown: { label: "Outcome unknown", tone: "bad" },
+  rejected: { label: "Rejected", tone: "neutral" },
+  responded: { label: "Answered", tone: "neutral" },
+  expired: { label: "Expired", tone: "neutral" },
+  cancelled: { label: "Cancelled", tone: "neutral" },
+};
+
+export function StatusBadge({ status }: { status: ActionStatus }): ReactNode {
+  const { label, tone } = STATUS_LOOKS[status];
+  return <Badge tone={tone}>{label}</Badge>;
+}

@@ -1,0 +1,69 @@
+import { useState } from "react";
+import { useRefresh } from "@/components/live/live-provider";
+import { useOperation } from "@/components/ui/use-operation";
+import { useStored } from "@/components/ui/use-stored";
+import type { ActionView, DecisionInput } from "@/lib/domain/action";
+import type { ErrorBody } from "@/lib/domain/errors";
+import type { FormState } from "@/lib/domain/form/form-state";
+import type { ReviewOperations } from "./operations";
+
+export type Mode = "edit" | "reject" | "respond";
+
+/** What a person has prepared for one action and not yet sent. */
+export type ReviewDraft = {
+  mode?: Mode;
+  edit?: { form: FormState; revision: number };
+  reason?: string;
+  response?: string;
+  responseIsJson?: boolean;
+};
+
+export type Review = {
+  action: ActionView;
+  draft: ReviewDraft;
+  /** The form that is open. A draft's form closes when its decision is no longer on offer. */
+  mode: Mode | undefined;
+  /** Counts the times the person opened a form. A form restored from a draft does not take the focus. */
+  opened: number;
+  busy: boolean;
+  error: ErrorBody | null;
+  open(mode: Mode | undefined): void;
+  update(change: ReviewDraft): void;
+  discard(): void;
+  decide(decision: DecisionInput, byKey: boolean): Promise<void>;
+};
+
+export type OnDecided = (action: ActionView, byKey: boolean) => void;
+
+export function useReview(given: ActionView, operations: ReviewOperations, onDecided?: OnDecided): Review {
+  const [stored, store] = useStored<ReviewDraft>(`review:${given.id}`);
+  const [confirmed, setConfirmed] = useState<ActionView>();
+  const [opened, setOpened] = useState(0);
+  const { run, busy, error, clearError } = useOperation(operations.decide);
+  const refresh = useRefresh();
+  // The server's answer to a decision is newer than the page until the page has been read again.
+  const action = confirmed && confirmed.decisions.length > given.decisions.length ? confirmed : given;
+  const draft = stored ?? {};
+
+  function update(change: ReviewDraft): void {
+    clearError();
+    store({ ...draft, ...change });
+  }
+
+  function open(mode: Mode | undefined): void {
+    update({ mode });
+    setOpened(opened + 1);
+  }
+
+  async function decide(decision: DecisionInput, byKey: boolean): Promise<void> {
+    const result = await run({ actionId: action.id, decision: { revision: action.revision, ...decision } });
+    if (result?.ok) {
+      setConfirmed(result.value);
+      store(null);
+      onDecided?.(result.value, byKey);
+    } else if (result?.error.code === "conflict") refresh();
+  }
+
+  const mode = draft.mode && action.offered.includes(draft.mode) ? draft.mode : undefined;
+  return { action, draft, mode, opened, busy, error, open, update, discard: () => store(null), decide };
+}

@@ -1,0 +1,74 @@
+import { Inbox, MessagesSquare, SquarePen, Users } from "lucide-react";
+import type { ReactNode } from "react";
+import { Toaster } from "sonner";
+import { ThreadLinks } from "@/components/chat/thread-links";
+import { LiveProvider } from "@/components/live/live-provider";
+import type { Operation } from "@/components/ui/use-operation";
+import { type Actor, can } from "@/lib/domain/people";
+import type { ThreadView } from "@/lib/domain/thread";
+import { Account } from "./account";
+import { HealthBanner } from "./health-banner";
+import { type Place, Sidebar } from "./sidebar";
+
+type Props = {
+  actor: Actor;
+  waiting: number;
+  recent: ThreadView[];
+  workerAlive: boolean;
+  signOut: Operation<void>;
+  children: ReactNode;
+};
+
+function placesFor(actor: Actor, waiting: number): Place[] {
+  return [
+    { href: "/inbox", alsoAt: "/inbox/", label: "Inbox", icon: <Inbox />, count: waiting },
+    can(actor, "chat") && { href: "/chat", label: "New chat", icon: <SquarePen /> },
+    { href: "/threads", label: "Threads", icon: <MessagesSquare /> },
+    can(actor, "readPeople") && { href: "/people", label: "People", icon: <Users /> },
+  ].filter((place) => place !== false);
+}
+
+export function AppShell({ actor, waiting, recent, workerAlive, signOut, children }: Props): ReactNode {
+  return (
+    <LiveProvider personId={actor.id}>
+      <div className="flex h-dvh max-md:flex-col">
+        <a
+          href="#main"
+          className="absolute -top-20 left-2 z-50 rounded-md bg-raised p-2 shadow-popup focus:top-2"
+        >
+          Skip to the content
+        </a>
+        <Sidebar places={placesFor(actor, waiting)}>
+          <div className="relative flex-1 overflow-y-auto">
+            {recent.length > 0 && <p className="px-2 pb-1 text-muted text-xs">Recent</p>}
+            <ThreadLinks label="Recent threads" threads={recent} />
+          </div>
+          <Account actor={actor} signOut={signOut} />
+        </Sidebar>
+        <main
+          id="main"
+          className="relative flex min-h-0 min-w-0 flex-1 flex-col overflow-hidden border-t bg-surface max-md:peer-data-open:hidden md:my-2 md:mr-2 md:rounded-xl md:border"
+        >
+          <HealthBanner workerAlive={workerAlive} />
+          {children}
+        </main>
+      </div>
+      <Toaster
+        position="bottom-right"
+        offset={{ bottom: 80, right: 24 }}
+        mobileOffset={{ bottom: 120 }}
+        toastOptions={{
+          unstyled: true,
+          classNames: {
+            toast:
+              "flex w-full items-center gap-3 rounded-lg border bg-raised p-3 font-sans text-sm shadow-popup",
+            content: "min-w-0 flex-1",
+            title: "font-medium",
+            description: "truncate text-muted!",
+            actionButton: "link min-h-6",
+          },
+        }}
+      />
+    </LiveProvider>
+  );
+}

@@ -1,0 +1,44 @@
+"use client";
+
+import clsx from "clsx";
+import { X } from "lucide-react";
+import { Dialog as Primitive } from "radix-ui";
+import { type ReactNode, useState } from "react";
+import { Button } from "./button";
+
+type Props = { title: string; description?: string; wide?: boolean; onClose(): void; children: ReactNode };
+
+/** Open for as long as it is mounted. Focus returns to where it was. */
+export function Dialog({ title, description, wide, onClose, children }: Props): ReactNode {
+  const [opener] = useState(() => document.activeElement);
+  return (
+    <Primitive.Root open onOpenChange={onClose}>
+      <Primitive.Portal>
+        <Primitive.Overlay className="fixed inset-0 z-40 bg-scrim" />
+        <Primitive.Content
+          {...(description ? {} : { "aria-describedby": undefined })}
+          onCloseAutoFocus={() => {
+            if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
+          }}
+          className={clsx(
+            "fixed inset-x-3 top-[8dvh] z-50 mx-auto flex max-h-[84dvh] animate-appear flex-col gap-3 overflow-y-auto rounded-xl border bg-raised p-4 shadow-popup outline-none",
+            wide ? "max-w-2xl" : "max-w-md",
+          )}
+        >
+          <div className="pr-8">
+            <Primitive.Title className="font-semibold text-base">{title}</Primitive.Title>
+            {description && (
+              <Primitive.Description className="text-muted">{description}</Primitive.Description>
+            )}
+          </div>
+          {children}
+          <Primitive.Close asChild>
+            <Button variant="ghost" size="icon" aria-label="Close" className="absolute top-3 right-3">
+              <X />
+            </Button>
+          </Primitive.Close>
+        </Primitive.Content>
+      </Primitive.Portal>
+    </Primitive.Root>
+  );
+}

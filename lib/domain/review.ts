@@ -1,0 +1,93 @@
+import type { ActionStatus, ActionView, DecisionView } from "./action";
+import type { ErrorBody } from "./errors";
+import type { Json, JsonObject } from "./json";
+import type { Page } from "./page";
+import type { Person } from "./people";
+
+/** An action without its arguments, which may be megabytes. */
+export type QueueRow = Pick<
+  ActionView,
+  | "id"
+  | "threadId"
+  | "batchId"
+  | "kind"
+  | "status"
+  | "agent"
+  | "tool"
+  | "summary"
+  | "requester"
+  | "createdAt"
+  | "expiresAt"
+  | "decidedAt"
+>;
+
+export type QueuePage = Page<QueueRow> & { total: number };
+
+export const QUEUE_VIEWS = {
+  pending: ["unknown", "pending"],
+  decided: [
+    "approved",
+    "running",
+    "paused",
+    "succeeded",
+    "failed",
+    "rejected",
+    "responded",
+    "expired",
+    "cancelled",
+  ],
+} as const satisfies Record<string, ActionStatus[]>;
+
+export type QueueView = keyof typeof QUEUE_VIEWS;
+
+export type RelatedAction = Pick<ActionView, "id" | "summary" | "status"> & {
+  decision: Pick<DecisionView, "type" | "by" | "value"> | null;
+};
+
+/** The files that a call would change, as they were when it was proposed. */
+export type FileSnapshot =
+  | { kind: "write" | "edit"; path: string; content: string | null }
+  | { kind: "delete"; path: string; paths: string[] }
+  | { kind: "unreadable"; path: string; reason: string };
+
+/** What a reviewer needs to know beyond the call itself. */
+export type ActionContext = {
+  request: { text: string; author: Person } | null;
+  /** What the subagent that made the call was asked to do. */
+  delegation: string | null;
+  said: string | null;
+  /** The results that the model had read since the request, oldest first. */
+  read: { id: string; tool: string; args: string; text: string; isError: boolean; cut: boolean }[];
+  /** How many earlier results of the turn `read` leaves out. */
+  readOmitted: number;
+  earlier: RelatedAction[];
+  earlierOmitted: number;
+  /** All the actions of the model turn, this one included. */
+  batch: Pick<ActionView, "id" | "status">[];
+  previousAttempt: (RelatedAction & { args: JsonObject }) | null;
+  /** A run of this call in another thread of the family. `inSource` if this thread was forked from that one. */
+  ranInRelative: (RelatedAction & { sameArgs: boolean; inSource: boolean }) | null;
+  files: FileSnapshot | null;
+  hasPreview: boolean;
+};
+
+export type Preview = { before: Json; after: Json };
+
+export const MAX_BULK_ACTIONS = 100;
+
+export type BulkItem = { action: ActionView; ranInRelative: ActionContext["ranInRelative"] };
+
+export type BulkDecision = {
+  type: "approve" | "reject";
+  message?: string;
+  items: { actionId: string; revision: number }[];
+};
+
+export type BulkOutcome = { actionId: string; error: ErrorBody | null };
+
+export function awaitsPerson({ status }: { status: ActionStatus }): boolean {
+  return status === "pending" || status === "unknown";
+}
+
+export const PRESENCE_STATES = ["arrived", "here", "left"] as const;
+export type PresenceState = (typeof PRESENCE_STATES)[number];

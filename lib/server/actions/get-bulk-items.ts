@@ -1,0 +1,31 @@
+import { z } from "zod";
+import { parseInput } from "@/lib/domain/errors";
+import { isId } from "@/lib/domain/id";
+import type { Actor } from "@/lib/domain/people";
+import { type BulkItem, MAX_BULK_ACTIONS } from "@/lib/domain/review";
+import { db } from "@/lib/infra/database";
+import { ACTION_ROW, readableActions } from "./action-rows";
+import { toActionView } from "./action-views";
+import { ranInRelative } from "./related-actions";
+
+const getBulkItemsSchema = z.object({ actionIds: z.array(z.string().refine(isId)).max(MAX_BULK_ACTIONS) });
+
+/** What the confirmation of a bulk decision shows. */
+export async function getBulkItems(
+  actor: Actor,
+  input: z.input<typeof getBulkItemsSchema>,
+): Promise<BulkItem[]> {
+  const { actionIds } = parseInput(getBulkItemsSchema, input);
+  const rows = await db().action.findMany({
+    ...ACTION_ROW,
+    include: { ...ACTION_ROW.include, thread: true },
+    where: { id: { in: actionIds }, ...readableActions(actor) },
+    orderBy: { position: "asc" },
+  });
+  return Promise.all(
+    rows.map(async (row) => ({
+      action: toActionView(actor, row),
+      ranInRelative: await ranInRelative(actor, row, row.thread),
+    })),
+  );
+}

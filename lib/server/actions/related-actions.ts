@@ -1,0 +1,123 @@
+import type { ActionStatus } from "@/lib/domain/action";
+import { fromJsonText, fromOptionalJsonText, jsonEqual } from "@/lib/domain/json";
+import type { Actor } from "@/lib/domain/people";
+import type { ActionContext, RelatedAction } from "@/lib/domain/review";
+import { oneLine } from "@/lib/domain/text";
+import { db } from "@/lib/infra/database";
+import type { Prisma, Thread } from "@/lib/infra/generated/client";
+import { lineageOf } from "../steps/lineage";
+import { type ActionRow, currentArgs, readableActions } from "./action-rows";
+
+const EARLIER_SHOWN = 5;
+const CANDIDATES = 20;
+const MAY_HAVE_RUN: ActionStatus[] = ["approved", "running", "paused", "succeeded", "unknown"];
+
+const RELATED = {
+  id: true,
+  summary: true,
+  status: true,
+  decisions: {
+    select: { type: true, value: true, user: { select: { id: true, name: true } } },
+    orderBy: { id: "desc" },
+    take: 1,
+  },
+} as const satisfies Prisma.ActionSelect;
+
+const WITH_ARGS = { ...RELATED, threadId: true, stepId: true, proposedArgs: true, editedArgs: true } as const;
+
+function toRelated({
+  id,
+  summary,
+  status,
+  decisions: [last],
+}: Prisma.ActionGetPayload<{ select: typeof RELATED }>): RelatedAction {
+  const decision = last ? { type: last.type, by: last.user, value: fromOptionalJsonText(last.value) } : null;
+  return { id, summary: oneLine(summary, 200), status, decision };
+}
+
+/** The actions in the thread's past: its own, and those of the steps that it inherits. */
+export async function pastOf(row: ActionRow, thread: Thread): Promise<Prisma.ActionWhereInput> {
+  const inherited = await Promise.all(
+    lineageOf(thread).map(async ({ threadId, upTo }) => {
+      const steps = await db().$queryRaw<{ id: string }[]>`
+        SELECT a.id FROM actions a JOIN steps s ON s."threadId" = a."threadId" AND s.id = a."stepId"
+        WHERE a."threadId" = ${threadId} AND s."closedSeq" <= ${upTo}`;
+      return steps.map(({ id }) => id);
+    }),
+  );
+  return {
+    position: { lt: row.position },
+    OR: [{ threadId: row.threadId }, { id: { in: inherited.flat() } }],
+  };
+}
+
+export async function earlierDecisions(
+  past: Prisma.ActionWhereInput,
+): Promise<Pick<ActionContext, "earlier" | "earlierOmitted">> {
+  const where = { ...past, decisions: { some: {} } };
+  const rows = await db().action.findMany({
+    select: RELATED,
+    where,
+    orderBy: { position: "desc" },
+    take: EARLIER_SHOWN,
+  });
+  const total = rows.length < EARLIER_SHOWN ? rows.length : await db().action.count({ where });
+  return { earlier: rows.reverse().map(toRelated), earlierOmitted: total - rows.length };
+}
+
+/** A rejected call of the same tool in the last turn that called it. Of several, the one most like this. */
+export async function previousAttempt(
+  row: ActionRow,
+  past: Prisma.ActionWhereInput,
+): Promise<ActionContext["previousAttempt"]> {
+  if (row.kind !== "approval") return null;
+  const rows = await db().action.findMany({
+    select: { ...WITH_ARGS, batchId: true },
+    where: {
+      ...past,
+      kind: "approval",
+      tool: row.tool,
+      NOT: row.batchId ? { batchId: row.batchId } : undefined,
+    },
+    orderBy: { position: "desc" },
+    take: CANDIDATES,
+  });
+  const proposed = Object.entries(fromJsonText<ReturnType<typeof currentArgs>>(row.proposedArgs));
+  const [best] = rows
+    .filter(({ status, batchId }) => status === "rejected" && batchId === rows[0]?.batchId)
+    .map((each) => ({ each, args: currentArgs(each) }))
+    .map((found) => ({
+      ...found,
+      alike: proposed.filter(([key, value]) => jsonEqual(value, found.args[key])).length,
+    }))
+    .sort((a, b) => b.alike - a.alike);
+  return best ? { ...toRelated(best.each), args: best.args } : null;
+}
+
+/** This call, or one with these arguments, in another thread of the same family of forks. */
+export async function ranInRelative(
+  actor: Actor,
+  row: ActionRow,
+  thread: Thread,
+): Promise<ActionContext["ranInRelative"]> {
+  if (row.kind !== "approval") return null;
+  const args = row.editedArgs ?? row.proposedArgs;
+  const rows = await db().action.findMany({
+    select: WITH_ARGS,
+    where: {
+      AND: [readableActions(actor), { thread: { familyId: thread.familyId, id: { not: thread.id } } }],
+      kind: "approval",
+      tool: row.tool,
+      status: { in: MAY_HAVE_RUN },
+      OR: [{ proposedArgs: args }, { editedArgs: args }, ...(row.stepId ? [{ stepId: row.stepId }] : [])],
+    },
+    orderBy: { position: "asc" },
+    take: CANDIDATES,
+  });
+  const sameArgs = (each: (typeof rows)[number]): boolean => jsonEqual(currentArgs(each), currentArgs(row));
+  const found = rows.find(sameArgs) ?? rows[0];
+  if (!found) return null;
+  const inSource =
+    found.threadId === thread.parentId || lineageOf(thread).some((a) => a.threadId === found.threadId);
+  return { ...toRelated(found), sameArgs: sameArgs(found), inSource };
+}
