@@ -1,3 +1,11 @@
-export type { AgentConfig, Call, Config, InterruptOn, Rule, SubagentConfig } from "./agent/config";
+export type {
+  AgentConfig,
+  Call,
+  Config,
+  InterruptOn,
+  Rule,
+  RunContext,
+  SubagentConfig,
+} from "./agent/config";
 export { defineConfig } from "./agent/config";
 export type { DemoReply, DemoScript, DemoTurn } from "./agent/models/demo-script";

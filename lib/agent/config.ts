@@ -2,6 +2,7 @@ import type { BaseLanguageModel } from "@langchain/core/language_models/base";
 import type { AsyncSubAgent, CompiledSubAgent, CreateDeepAgentParams, SubAgent } from "deepagents";
 import type { ToolCallRequest } from "langchain";
 import type { DecisionType } from "@/lib/domain/action";
+import type { Actor } from "@/lib/domain/people";
 import type { DemoScript } from "./models/demo-script";
 
 // biome-ignore lint/suspicious/noExplicitAny: a rule cannot know its tool's schema, and should read as plainly as the tool does
@@ -35,6 +36,8 @@ export type Rule = {
   expiresIn?: number | string;
   /** Reasons that a reviewer can pick when rejecting. */
   rejectReasons?: string[];
+  /** Set it for a tool that middleware adds during a run, which start-up cannot check the name of. */
+  addedAtRunTime?: boolean;
   /** Accepted so that stock rules move in unchanged. Edits are checked against the tool's own schema. */
   argsSchema?: Record<string, unknown>;
 };
@@ -44,6 +47,8 @@ export type InterruptOn = Record<string, boolean | Rule>;
 type Additions = {
   /** `provider:id`, or a model instance. */
   model?: string | BaseLanguageModel;
+  /** For a model given as `provider:id`: options of the provider's LangChain class. */
+  modelOptions?: Record<string, unknown>;
   interruptOn?: InterruptOn;
   subagents?: SubagentConfig[];
   /** What the offline demo model does when it stands in for this agent's model. */
@@ -57,11 +62,16 @@ export type TrustedSubagent = (CompiledSubAgent | AsyncSubAgent) & { trusted: tr
 
 export type SubagentConfig = DeclaredSubagent | TrustedSubagent;
 
+/** Who is asking. It comes from the session or token, never from a request's body. */
+export type RunContext = { user: Actor; threadId: string };
+
 /** `createDeepAgent`'s options, with review rules. */
 export type AgentConfig = Omit<CreateDeepAgentParams, keyof Additions | "stateSchema" | "contextSchema"> &
   Additions & {
     stateSchema?: object;
     contextSchema?: object;
+    /** More for tools to find in `runtime.context`, which always has `user` and `threadId`. Called for each run. */
+    context?: (run: RunContext) => MaybePromise<Record<string, unknown>>;
     /** Shown when a person picks an agent. */
     description?: string;
     /** First messages to offer in a new chat. */

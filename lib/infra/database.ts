@@ -31,7 +31,7 @@ export async function databaseNow(tx: Transaction): Promise<Date> {
 }
 
 const OUTAGE =
-  /ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|\bP10(01|02|08|17)\b|\b(57P0[123]|25P03|08\d{3})\b|connection (terminated|error)|terminating connection|closed the connection|database system is|reach database server|timeout exceeded when trying to connect/i;
+  /ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|\bP(10(01|02|08|17)|2024|2028)\b|\b(57P0[123]|25P03|08\d{3})\b|connection (terminated|error)|terminating connection|closed the connection|database system is|reach database server|timeout exceeded when trying to connect/i;
 
 /** Whether the database was away, as opposed to refusing what it was asked. */
 export function isOutage(error: unknown): boolean {

@@ -6,13 +6,12 @@ export type Jobs = {
   advance: { threadId: string };
 };
 
-/** The job exists if and only if the transaction commits. A job with a `key` replaces a waiting one. */
+/** The job exists if and only if the transaction commits. */
 export async function enqueue<Name extends keyof Jobs>(
   tx: Transaction,
   name: Name,
   payload: Jobs[Name],
-  key: string | null = null,
 ): Promise<void> {
   await tx.$executeRaw`
-    SELECT graphile_worker.add_job(${name}, ${JSON.stringify(payload)}::json, job_key => ${key}::text)`;
+    SELECT graphile_worker.add_job(${name}, ${JSON.stringify(payload)}::json)`;
 }

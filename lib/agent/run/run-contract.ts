@@ -32,6 +32,11 @@ export type RunEnd =
   /** There is more to do, which any worker may take up. */
   | { type: "yielded" };
 
+/** Why a run is aborted when nothing is wrong with it: it was stopped, replaced or told to shut down. */
+export class RunHalted extends Error {
+  override readonly name = "RunHalted";
+}
+
 /** Every method fails once the run has lost its thread. */
 export type RunStore = GateStore & {
   record(change: HistoryChange): Promise<void>;
@@ -44,8 +49,8 @@ export type GateStore = {
   findAction(key: string): Promise<GateAction | null>;
   propose(proposal: Proposal): Promise<GateAction>;
   /** Marks an approved or paused action as running. */
-  start(actionId: string): Promise<void>;
-  settle(actionId: string, settlement: Settlement): Promise<void>;
+  start(action: GateAction): Promise<void>;
+  settle(action: GateAction, settlement: Settlement): Promise<void>;
   /** Returns only while no other worker can have the thread for some seconds more. */
   confirmLease(): Promise<void>;
 };
@@ -100,7 +105,9 @@ export type StepChange =
   | ({ type: "open" } & NewStep & ({ kind: "model"; body: ModelBody } | { kind: "tool"; body: ToolBody }))
   /** Middleware rewrote a reply. */
   | { type: "revise"; id: string; body: ModelBody }
-  | { type: "close"; id: string; closedSeq: number; pin: Frontier; result?: ToolResult; startedAt?: Date };
+  | { type: "close"; id: string; closedSeq: number; pin: Frontier; result?: ToolResult; startedAt?: Date }
+  /** A new turn begins, so no call that is still open will get a result. */
+  | { type: "closeRest"; closedSeq: number; pin: Frontier };
 
 /** Committed whole or not at all, so steps, questions and checkpoints never disagree. */
 export type HistoryChange = {

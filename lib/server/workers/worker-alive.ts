@@ -1,5 +1,5 @@
 import { db } from "@/lib/infra/database";
-import { LEASE_SECONDS } from "./lease";
+import { LEASE_SECONDS } from "./lease-seconds";
 
 export async function workerAlive(): Promise<boolean> {
   const [{ alive }] = await db().$queryRaw<[{ alive: boolean }]>`

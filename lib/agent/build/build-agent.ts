@@ -1,0 +1,77 @@
+import { isSandboxBackend } from "deepagents";
+import type { AgentMiddleware, ReactAgent } from "langchain";
+import { StartupError } from "@/lib/domain/errors";
+import type { AgentConfig } from "../config";
+import { requirePermit } from "../gate/permit";
+import { resolveModel } from "../models/resolve-model";
+import type { LoadedAgent } from "../registry";
+import { type Runnable, runAgent } from "../run/run-agent";
+import { contractIn, GraphBuilder } from "./build-graph";
+import { checkRulesNameTools, fileRuleWarnings } from "./check-rules";
+import type { NamedTool } from "./scope";
+
+export type BuildOptions = { defaultModel: string | undefined; notice(text: string): void };
+
+function builtInTools(agent: ReactAgent): NamedTool[] {
+  const middleware: readonly AgentMiddleware[] = agent.options.middleware ?? [];
+  return middleware.flatMap(({ tools = [] }) => tools as NamedTool[]);
+}
+
+function refuseDeltaChannels(name: string, agent: ReactAgent): void {
+  const channels = Object.entries(agent.graph.channels);
+  const delta = channels.find(([, channel]) => channel.lc_graph_name === "DeltaChannel");
+  if (!delta) return;
+  throw new StartupError(
+    `The agent ${name} keeps ${delta[0]} in a DeltaChannel, which cannot be forked: use a plain channel, ` +
+      "since messages and files are stored only once anyway.",
+  );
+}
+
+export async function buildAgent(
+  name: string,
+  config: AgentConfig,
+  options: BuildOptions,
+): Promise<LoadedAgent> {
+  const model = await resolveModel({ ...config, model: config.model ?? options.defaultModel });
+  const builder = new GraphBuilder(name);
+  const agent = await builder.build(config, model);
+  const { scopes } = builder;
+  const builtIn = builtInTools(agent);
+
+  refuseDeltaChannels(name, agent);
+  checkRulesNameTools(
+    scopes,
+    builtIn.map((tool) => tool.name),
+  );
+  if (config.checkpointer)
+    options.notice(`The checkpointer of the agent ${name} is ignored: Countersign has its own.`);
+  for (const warning of fileRuleWarnings(scopes, isSandboxBackend(config.backend))) options.notice(warning);
+
+  const gatedTools = new Set(scopes.flatMap(({ rules }) => [...rules.keys()]));
+  for (const tool of [...builtIn, ...scopes.flatMap(({ tools }) => tools)]) {
+    if (gatedTools.has(tool.name)) requirePermit(tool);
+  }
+
+  const runnable: Runnable = {
+    graph: agent.graph,
+    gatedTools,
+    async context({ requester: user, threadId }) {
+      return { ...(await config.context?.({ user, threadId })), user, threadId };
+    },
+  };
+  return {
+    view: {
+      name,
+      description: config.description ?? "",
+      suggestions: config.suggestions ?? [],
+      model: model.label,
+      demo: model.isDemo,
+    },
+    findTool(subagentPath, toolName) {
+      const scope = scopes.find(({ path }) => JSON.stringify(path) === JSON.stringify(subagentPath));
+      const tool = scope && [...scope.tools, ...builtIn].find((one) => one.name === toolName);
+      return tool && contractIn(scope, tool);
+    },
+    run: (request) => runAgent(runnable, request),
+  };
+}

@@ -1,0 +1,131 @@
+import { type CreateDeepAgentParams, createDeepAgent, type SubAgent } from "deepagents";
+import type { AgentMiddleware, ReactAgent } from "langchain";
+import { StartupError } from "@/lib/domain/errors";
+import type { AgentConfig, DeclaredSubagent, SubagentConfig } from "../config";
+import { TASK_TOOL } from "../gate/call-tool";
+import { createGate } from "../gate/gate";
+import { addRules } from "../gate/rules";
+import { contractOf, withKnownSubagents } from "../gate/tool-contract";
+import { type ResolvedModel, resolveModel } from "../models/resolve-model";
+import type { ToolContract } from "../registry";
+import { changesOnlyState } from "./changes-only-state";
+import { withGeneralPurpose } from "./general-purpose";
+import type { NamedTool, Scope } from "./scope";
+import { wrapMiddleware } from "./wrap-middleware";
+
+type Subagents = NonNullable<CreateDeepAgentParams["subagents"]>;
+
+/** What a subagent takes from the agent above it. */
+type Parent = { scope: Scope; config: AgentConfig; model: ResolvedModel };
+
+const gateName = (path: string[]): string => ["countersign.gate", ...path].join("/");
+
+export function contractIn(scope: Scope, tool: NamedTool): ToolContract {
+  const contract = contractOf(tool);
+  return tool.name === TASK_TOOL && scope.subagentNames
+    ? withKnownSubagents(contract, scope.subagentNames)
+    : contract;
+}
+
+function toolsOf({ tools = [], middleware = [] }: Pick<AgentConfig, "tools" | "middleware">): NamedTool[] {
+  const all: object[] = [...tools, ...middleware.flatMap((one) => one.tools ?? [])];
+  return all.filter((tool): tool is NamedTool => "name" in tool && "invoke" in tool);
+}
+
+function gateFor(scope: Scope, backend: AgentConfig["backend"]): AgentMiddleware {
+  return createGate({
+    name: gateName(scope.path),
+    subagentPath: scope.path,
+    rules: scope.rules,
+    contractFor: (tool) => contractIn(scope, tool),
+    // A tool of the user's may have a built-in's name, or be a built-in with another backend.
+    isRepeatable: async (request, args) =>
+      request.toolCall.name === request.tool?.name &&
+      !scope.tools.some(({ name }) => name === request.toolCall.name) &&
+      changesOnlyState(backend, request, args),
+  });
+}
+
+/** Builds an agent and all its subagents, each with a gate, and collects their scopes. */
+export class GraphBuilder {
+  readonly scopes: Scope[] = [];
+
+  constructor(private readonly agentName: string) {}
+
+  #addScope(
+    path: string[],
+    config: Pick<AgentConfig, "tools" | "middleware" | "interruptOn">,
+    parent?: Scope,
+  ): Scope {
+    const label = `the agent ${[this.agentName, ...path].join(" > ")}`;
+    const scope: Scope = {
+      label,
+      path,
+      ownRules: config.interruptOn ?? {},
+      rules: addRules(parent?.rules ?? new Map(), config.interruptOn, label),
+      tools: toolsOf(config),
+      subagentNames: null,
+    };
+    this.scopes.push(scope);
+    return scope;
+  }
+
+  async build(
+    config: AgentConfig,
+    model: ResolvedModel,
+    path: string[] = [],
+    parent?: Scope,
+  ): Promise<ReactAgent> {
+    const scope = this.#addScope(path, config, parent);
+    const declared = withGeneralPurpose(config as DeclaredSubagent, model.label);
+    scope.subagentNames = declared.map(({ name }) => name);
+    const subagents: Subagents[number][] = [];
+    for (const subagent of declared)
+      subagents.push(await this.#buildSubagent(subagent, { scope, config, model }));
+    const options = {
+      ...(config as CreateDeepAgentParams),
+      model: model.model,
+      subagents,
+      middleware: wrapMiddleware(config.middleware ?? [], gateFor(scope, config.backend), scope.label),
+      interruptOn: undefined,
+      checkpointer: undefined,
+    };
+    return createDeepAgent(options as never) as unknown as ReactAgent;
+  }
+
+  async #buildSubagent(spec: SubagentConfig, parent: Parent): Promise<Subagents[number]> {
+    if ("runnable" in spec || "graphId" in spec) {
+      if (spec.trusted === true) return spec;
+      throw new StartupError(
+        `The subagent ${spec.name} of ${parent.scope.label} is precompiled or remote, so its tools cannot be ` +
+          "gated: declare it with systemPrompt and tools, or accept that with trusted: true.",
+      );
+    }
+    const path = [...parent.scope.path, spec.name];
+    const inherits = spec.model === undefined && !parent.model.isDemo;
+    const model = inherits ? parent.model : await resolveModel({ ...spec, model: spec.model });
+    const { backend, permissions } = parent.config;
+    const tools = spec.tools ?? parent.config.tools;
+
+    // A declared subagent cannot delegate, so one with subagents of its own is a deep agent.
+    if (spec.subagents?.length) {
+      const config = { backend, permissions, ...spec, tools } as AgentConfig;
+      const runnable = await this.build(config, model, path, parent.scope);
+      return {
+        name: spec.name,
+        description: spec.description,
+        mode: spec.mode,
+        runnable,
+      } as Subagents[number];
+    }
+
+    const isFork = spec.mode === "fork";
+    const inheritedMiddleware = isFork ? (parent.config.middleware ?? []) : [];
+    const all = { ...spec, tools, middleware: [...inheritedMiddleware, ...(spec.middleware ?? [])] };
+    const scope = this.#addScope(path, all, parent.scope);
+    const middleware = wrapMiddleware(spec.middleware ?? [], gateFor(scope, backend), scope.label);
+    // A fork gets its parent's middleware by name. This blanks the parent's gate, which would sit too far out.
+    if (isFork) middleware.unshift({ name: gateName(parent.scope.path) });
+    return { ...spec, model: model.model, middleware, interruptOn: undefined } as SubAgent;
+  }
+}

@@ -1,0 +1,35 @@
+import {
+  type AnyBackendProtocol,
+  CompositeBackend,
+  type CreateDeepAgentParams,
+  StateBackend,
+} from "deepagents";
+import type { ToolCallRequest } from "langchain";
+import type { JsonObject } from "@/lib/domain/json";
+
+const READERS = ["ls", "read_file", "glob", "grep"];
+const WRITERS = ["write_file", "edit_file", "delete"];
+
+function routesToState(backend: AnyBackendProtocol, path: string): boolean {
+  if (!CompositeBackend.isInstance(backend)) return StateBackend.isInstance(backend);
+  return routesToState(...backend.resolveBackendForPath(path));
+}
+
+/** Whether a call of a built-in file tool touches nothing outside the thread's own state. */
+export async function changesOnlyState(
+  backend: CreateDeepAgentParams["backend"],
+  { toolCall, runtime, state }: ToolCallRequest,
+  args: JsonObject,
+): Promise<boolean> {
+  if (READERS.includes(toolCall.name)) return true;
+  if (!WRITERS.includes(toolCall.name)) return false;
+  if (backend === undefined) return true;
+  try {
+    const resolved = typeof backend === "function" ? await backend({ ...runtime, state } as never) : backend;
+    // Deleting a folder can reach into other routes.
+    if (toolCall.name === "delete" && CompositeBackend.isInstance(resolved)) return false;
+    return routesToState(resolved, String(args.file_path));
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,65 @@
+import type { RunnableConfig } from "@langchain/core/runnables";
+import type { ToolCallHandler, ToolCallRequest } from "langchain";
+import type { JsonObject } from "@/lib/domain/json";
+import type { Run, ToolOutput } from "../run/run-context";
+import type { CallSite } from "../run/run-contract";
+import { withPermit } from "./permit";
+
+export const TASK_TOOL = "task";
+export const SEND_KEY = "__pregel_send";
+
+/** One call as the gate has it. */
+export type GateCall = {
+  run: Run;
+  key: string;
+  site: CallSite;
+  request: ToolCallRequest;
+  handler: ToolCallHandler;
+};
+
+export type StateWrite = [channel: string, value: unknown];
+
+type Options = {
+  args?: JsonObject;
+  actionId?: string;
+  /** Hears what the tool writes to graph state directly, beside its result. */
+  onWrites?: (writes: StateWrite[]) => void;
+};
+
+type Invocable = { invoke(input: unknown, config: RunnableConfig): Promise<unknown> };
+
+function withOptions(tool: Invocable, isTask: boolean, { actionId, onWrites }: Options): Invocable {
+  function invoke(input: unknown, config: RunnableConfig): Promise<unknown> {
+    // Always set, so that a call inside a gated subagent never takes the subagent's id for its own.
+    const configurable: Record<string, unknown> = { ...config.configurable, actionId };
+    const send = config.configurable?.[SEND_KEY];
+    if (onWrites) {
+      configurable[SEND_KEY] = (writes: StateWrite[]) => {
+        onWrites(writes);
+        return send(writes);
+      };
+    }
+    // A shutdown may cut a subagent short, but not a graph that a tool runs as part of its effect.
+    return tool.invoke(input, { ...config, configurable, ...(!isTask && { control: undefined }) });
+  }
+  return Object.create(tool, { invoke: { value: invoke } });
+}
+
+/** The only place where a tool starts. */
+export async function callTool(call: GateCall, options: Options = {}): Promise<ToolOutput> {
+  const { run, request, handler, site } = call;
+  await run.request.store.confirmLease().catch(run.fail);
+  run.signal.throwIfAborted();
+  const isTask = site.tool === TASK_TOOL;
+  const tool = request.tool && withOptions(request.tool as Invocable, isTask, options);
+  const toolCall = { ...request.toolCall, args: options.args ?? request.toolCall.args };
+  const running = withPermit(site.tool, async () =>
+    handler({ ...request, toolCall, tool } as ToolCallRequest),
+  );
+  if (!isTask) run.running.add(running);
+  try {
+    return await running;
+  } finally {
+    run.running.delete(running);
+  }
+}

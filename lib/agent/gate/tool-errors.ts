@@ -1,0 +1,34 @@
+import { isGraphBubbleUp } from "@langchain/langgraph";
+import { type AgentMiddleware, createMiddleware, ToolInvocationError } from "langchain";
+import { causesOf, errorMessage } from "@/lib/domain/errors";
+import { currentRun } from "../run/run-context";
+import { TASK_TOOL } from "./call-tool";
+import { GATE_KEY_PREFIX, waitFor } from "./gate-interrupt";
+import { requirePermit } from "./permit";
+import { reply } from "./replies";
+
+export function errorText(error: unknown): string {
+  // This wrapper's own message holds a stack trace.
+  const invalid = causesOf(error).find((cause) => ToolInvocationError.isInstance(cause));
+  return `Error: ${errorMessage(invalid?.toolError ?? error)}`;
+}
+
+/** Goes outside the user's middleware, which sees a tool's error first and may retry it. */
+export const toolErrorMiddleware: AgentMiddleware = createMiddleware({
+  name: "countersign.toolErrors",
+  async wrapToolCall(request, handler) {
+    const run = currentRun();
+    // The user's middleware is about to see this tool, which may be one that start-up could not reach.
+    if (request.tool && run.gatedTools.has(request.toolCall.name))
+      requirePermit(request.tool as { name: string });
+    try {
+      return await handler(request);
+    } catch (error) {
+      if (isGraphBubbleUp(error) || run.signal.aborted) throw error;
+      if (request.toolCall.name !== TASK_TOOL) return reply(request, errorText(error), "error");
+      // A subagent's model failed. Throwing would abort the calls beside it, so the run fails once they end.
+      run.failure ??= error;
+      throw waitFor(`${GATE_KEY_PREFIX}failed`);
+    }
+  },
+});

@@ -1,0 +1,50 @@
+import type { AIMessage, BaseMessage, ToolMessage } from "@langchain/core/messages";
+import { fromJsonText, toJsonText } from "@/lib/domain/json";
+import type { ModelBody, ToolResult } from "@/lib/domain/step";
+import { shortHash } from "@/lib/infra/hash";
+
+const MAX_ARTIFACT_CHARACTERS = 1_000_000;
+
+export function modelStepId(namespace: string, reply: BaseMessage): string {
+  return shortHash(namespace, reply.id ?? "");
+}
+
+export function toolStepId(namespace: string, reply: BaseMessage, callId: string | undefined): string {
+  return shortHash(namespace, reply.id ?? "", callId ?? "");
+}
+
+/** The model's reply that made the call. */
+export function findCaller(messages: BaseMessage[], callId: string | undefined): AIMessage | undefined {
+  return (messages as AIMessage[]).findLast((message) =>
+    message.tool_calls?.some((call) => call.id === callId),
+  );
+}
+
+export function modelBody(reply: AIMessage): ModelBody {
+  const usage = reply.usage_metadata;
+  return {
+    text: reply.text,
+    usage: usage
+      ? {
+          input: usage.input_tokens,
+          output: usage.output_tokens,
+          cacheRead: usage.input_token_details?.cache_read ?? 0,
+          cacheWrite: usage.input_token_details?.cache_creation ?? 0,
+        }
+      : null,
+  };
+}
+
+function artifactOf({ artifact }: ToolMessage): Pick<ToolResult, "artifact"> {
+  try {
+    const text = toJsonText(artifact);
+    return text === "null" || text.length > MAX_ARTIFACT_CHARACTERS ? {} : { artifact: fromJsonText(text) };
+  } catch {
+    // What is not JSON stays in the checkpoint alone.
+    return {};
+  }
+}
+
+export function toolResult(message: ToolMessage): ToolResult {
+  return { text: message.text, isError: message.status === "error", ...artifactOf(message) };
+}

@@ -1,0 +1,112 @@
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { HumanMessage } from "@langchain/core/messages";
+import { raceWithSignal } from "@langchain/core/runnables";
+import { Command, isGraphDrained, type LangGraphRunnableConfig, RunControl } from "@langchain/langgraph";
+import type { ReactAgent } from "langchain";
+import { errorMessage } from "@/lib/domain/errors";
+import { database, isOutage } from "@/lib/infra/database";
+import { log } from "@/lib/infra/log";
+import { Journal } from "../history/journal";
+import { RunSaver } from "../history/run-saver";
+import { explainModelError } from "../models/explain-model-error";
+import { DraftSender } from "./drafts";
+import { Run, runStorage } from "./run-context";
+import { type RunEnd, RunHalted, type RunRequest } from "./run-contract";
+
+export type Runnable = {
+  graph: ReactAgent["graph"];
+  gatedTools: ReadonlySet<string>;
+  context(request: RunRequest): Promise<Record<string, unknown>>;
+};
+
+const MODEL_NODE = "model_request";
+const RECURSION_LIMIT = 10_000;
+/** How long a model call may go on after the last tool has finished, when the worker is shutting down. */
+const DRAIN_GRACE_MS = 2_000;
+
+async function drainOnRequest(run: Run, control: RunControl, ended: AbortSignal): Promise<void> {
+  const { drain, abort } = run.request;
+  if (!drain.aborted) await once(drain, "abort", { signal: ended });
+  control.requestDrain();
+  do {
+    await Promise.allSettled(run.running);
+    await sleep(DRAIN_GRACE_MS, undefined, { signal: ended });
+  } while (run.running.size > 0);
+  abort.abort(new RunHalted("The worker is shutting down"));
+}
+
+async function drive(
+  agent: Runnable,
+  run: Run,
+  saver: RunSaver,
+  options: LangGraphRunnableConfig,
+): Promise<void> {
+  const { messages, midTurn, answers } = run.request;
+  // A copy, since each run has a checkpointer of its own.
+  const graph = agent.graph.withConfig({});
+  graph.checkpointer = saver;
+  const config = { ...options, durability: "sync", context: await agent.context(run.request) } as const;
+  const invoke = (input: unknown, more = {}): Promise<unknown> =>
+    graph.invoke(input as never, { ...config, ...more });
+
+  if (messages.length === 0) {
+    // Only answers travel as resume values. The gate reads decisions from their rows.
+    if (midTurn) await invoke(Object.keys(answers).length > 0 ? new Command({ resume: answers }) : null);
+    return;
+  }
+  // New input would discard the results of the calls that had finished, so the old turn is closed first.
+  if (midTurn && !(await graph.getState(config)).next.includes(MODEL_NODE)) {
+    run.closing = true;
+    await invoke(null, { interruptBefore: [MODEL_NODE] });
+    run.closing = false;
+    if (run.failure) return;
+  }
+  saver.interrupts.clear();
+  saver.delivering = messages.map((message) => message.stepId);
+  await invoke({
+    messages: messages.map(({ stepId, text }) => new HumanMessage({ id: stepId, content: text })),
+  });
+}
+
+function endAfter(error: unknown, { request }: Run): RunEnd {
+  const ownReason = request.abort.signal.aborted;
+  if (isGraphDrained(error) || error instanceof RunHalted || (ownReason && isOutage(error)))
+    return { type: "yielded" };
+  log.warn({ err: error, threadId: request.threadId }, "A run failed");
+  return { type: "failed", error: explainModelError(error) ?? errorMessage(error) };
+}
+
+/** Takes a thread as far as it can go without a person. */
+export async function runAgent(agent: Runnable, request: RunRequest): Promise<RunEnd> {
+  const run = new Run(request, agent.gatedTools);
+  const journal = new Journal((change) => request.store.record(change).catch(run.fail));
+  const saver = new RunSaver(database.get().pool, run, journal);
+  const drafts = new DraftSender(run);
+  const control = new RunControl();
+  const ended = new AbortController();
+  drainOnRequest(run, control, ended.signal).catch(() => {});
+  try {
+    await runStorage.run(run, () =>
+      drive(agent, run, saver, {
+        configurable: { thread_id: request.threadId },
+        recursionLimit: RECURSION_LIMIT,
+        callbacks: [drafts],
+        signal: run.signal,
+        control,
+      }),
+    );
+    // Middleware can put several calls in one task, and the first that waits ends it while the others run.
+    await raceWithSignal(Promise.allSettled(run.turns.values()), run.signal);
+    await journal.flushed();
+    run.signal.throwIfAborted();
+    if (run.failure) throw run.failure;
+    return saver.interrupts.size > 0 ? { type: "waiting", on: [...saver.interrupts] } : { type: "finished" };
+  } catch (error) {
+    await journal.flushed().catch(() => {});
+    return endAfter(run.signal.aborted ? run.signal.reason : error, run);
+  } finally {
+    ended.abort();
+    drafts.close();
+  }
+}

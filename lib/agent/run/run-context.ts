@@ -1,0 +1,65 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import type { ToolMessage } from "@langchain/core/messages";
+import { type Command, getConfig } from "@langchain/langgraph";
+import type { CallSite, RunRequest } from "./run-contract";
+
+export type ToolOutput = ToolMessage | Command;
+
+/** What the gate, the checkpointer and the other middleware share during one run. */
+export class Run {
+  clock: number;
+  /** While true, unfinished calls are ended without running, to make way for a new message. */
+  closing = false;
+  /** Why the run will fail, once the calls that are still going have ended. */
+  failure: unknown;
+  /** Whether the agent's own model, rather than a subagent's or a summariser's, is being called. */
+  replying = false;
+  /** By LangGraph's task id. */
+  readonly tasks = new Map<string, { startedAt: Date; site?: CallSite }>();
+  /** The latest pass of each call through the gate, by its key. */
+  readonly turns = new Map<string, Promise<ToolOutput>>();
+  /** Tools that are running, subagents apart. */
+  readonly running = new Set<Promise<unknown>>();
+
+  constructor(
+    readonly request: RunRequest,
+    /** The names of the tools that have a rule anywhere in this agent. */
+    readonly gatedTools: ReadonlySet<string>,
+  ) {
+    this.clock = request.clock;
+  }
+
+  get signal(): AbortSignal {
+    return this.request.abort.signal;
+  }
+
+  /** Ends the run with an error that no middleware can turn into a result. */
+  readonly fail = (error: unknown): never => {
+    this.request.abort.abort(error);
+    throw error;
+  };
+
+  /** The innermost call that a graph with this namespace runs inside. */
+  callAround(namespace: string): CallSite | undefined {
+    const sites = namespace.split("|").map((part) => this.tasks.get(part.slice(part.indexOf(":") + 1))?.site);
+    return sites.findLast((site) => site !== undefined);
+  }
+}
+
+export const runStorage = new AsyncLocalStorage<Run>();
+
+export function currentRun(): Run {
+  const run = runStorage.getStore();
+  if (!run) throw new Error("This agent runs only inside a Countersign worker.");
+  return run;
+}
+
+/** The LangGraph task that this code runs in. It is read from the graph, since middleware can rewrite a request. */
+export function currentTask(): { id: string; namespace: string; graphNamespace: string } {
+  const namespace: string = getConfig().configurable?.checkpoint_ns ?? "";
+  return {
+    id: namespace.slice(namespace.lastIndexOf(":") + 1),
+    namespace,
+    graphNamespace: namespace.slice(0, Math.max(namespace.lastIndexOf("|"), 0)),
+  };
+}

@@ -1,0 +1,20 @@
+import { findConfig, readConfig } from "@/lib/agent/config-file/read-config";
+import type { Settings } from "@/lib/infra/settings";
+import type { Closers } from "./closers";
+import { startRuntime } from "./start-runtime";
+
+/** Loads the user's config and starts the runtime on it, showing progress. */
+export async function launch(settings: Settings, origin: string, closers: Closers): Promise<void> {
+  // Tools keep their own data there, whatever their working folder.
+  process.env.COUNTERSIGN_DATA_DIR = settings.dataDir;
+  const file = findConfig(settings.configPath);
+  console.log(`Loading the agents of ${file}`);
+  const config = await readConfig(file);
+  console.log(
+    settings.databaseUrl ? "Migrating the database" : `Opening the database in ${settings.dataDir}`,
+  );
+  await startRuntime(
+    { settings, origin, config, notice: (text) => console.warn(`Warning: ${text}`) },
+    closers,
+  );
+}

@@ -1,0 +1,67 @@
+#!/usr/bin/env node
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { type ParseArgsConfig, parseArgs } from "node:util";
+import { errorMessage, StartupError } from "@/lib/domain/errors";
+import { packageRoot } from "@/lib/infra/package-root";
+import { Closers } from "./closers";
+
+type Command = {
+  summary: string;
+  options?: ParseArgsConfig["options"];
+  /** Loaded on demand, so that help is instant. */
+  load(): Promise<(flags: never, closers: Closers) => Promise<void>>;
+};
+
+const COMMANDS: Record<string, Command> = {
+  start: {
+    summary: "Migrate the database, then serve the app and run agents",
+    options: { dev: { type: "boolean" } },
+    load: async () => (await import("./commands/start")).start,
+  },
+  worker: {
+    summary: "Run agents without serving the app (needs DATABASE_URL)",
+    load: async () => (await import("./commands/worker")).worker,
+  },
+  migrate: {
+    summary: "Bring the database up to date, and exit",
+    load: async () => (await import("./commands/migrate")).migrate,
+  },
+};
+
+function help(): string {
+  const lines = Object.entries(COMMANDS).map(([name, { summary }]) => `  ${name.padEnd(10)}${summary}`);
+  return `Usage: countersign <command>\n\n${lines.join("\n")}\n\n  --help, --version`;
+}
+
+async function main([name = "--help", ...args]: string[], closers: Closers): Promise<void> {
+  if (["--help", "-h", "help"].some((word) => name === word || args.includes(word)))
+    return console.log(help());
+  if (name === "--version" || name === "-v") {
+    return console.log(JSON.parse(readFileSync(join(packageRoot(), "package.json"), "utf8")).version);
+  }
+  const command = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
+  if (!command) throw new StartupError(`There is no command ${name}: see countersign --help.`);
+  let flags: object;
+  try {
+    flags = parseArgs({ args, options: command.options }).values;
+  } catch (error) {
+    throw new StartupError(`${errorMessage(error).replace(/\..*/s, "")}: see countersign --help.`);
+  }
+  Object.assign(process.env, {
+    NODE_ENV: "dev" in flags ? "development" : "production",
+    NEXT_TELEMETRY_DISABLED: "1",
+  });
+  await (await command.load())(flags as never, closers);
+}
+
+const closers = new Closers();
+try {
+  await main(process.argv.slice(2), closers);
+} catch (error) {
+  console.error(error instanceof StartupError ? error.message : error);
+  process.exitCode = 1;
+}
+await closers.close();
+// The user's tools may hold sockets and timers of their own.
+process.stdout.write("", () => process.exit());

@@ -1,0 +1,42 @@
+import type { Config } from "@/lib/agent/config";
+import { loadAgents } from "@/lib/agent/load-agents";
+import { agents } from "@/lib/agent/registry";
+import { prepareDataFolder, readOrCreateSecret } from "@/lib/infra/data-folder";
+import { database } from "@/lib/infra/database";
+import { notices } from "@/lib/infra/events";
+import { listen } from "@/lib/infra/listen";
+import { log } from "@/lib/infra/log";
+import { type Settings, settings } from "@/lib/infra/settings";
+import { ensureTokenAdmin } from "@/lib/server/users/token-admin";
+import { startWorker } from "@/lib/worker/start-worker";
+import type { Closers } from "./closers";
+import { openDatabase } from "./open-database";
+
+export type RuntimeOptions = {
+  settings: Settings;
+  origin: string;
+  config: Config;
+  notice(text: string): void;
+};
+
+function secretOf({ secret, dataDir }: Settings): string {
+  if (secret) return secret;
+  prepareDataFolder(dataDir);
+  return readOrCreateSecret(dataDir);
+}
+
+/** Starts all that operations need, which is everything but the web server. */
+export async function startRuntime(options: RuntimeOptions, closers: Closers): Promise<void> {
+  const { settings: given, origin, config, notice } = options;
+  log.level = given.logLevel;
+  settings.set({ ...given, origin, secret: secretOf(given) });
+  agents.set(await loadAgents(config, { defaultModel: given.model, notice }));
+
+  await openDatabase(given, closers);
+  if (given.adminToken) await ensureTokenAdmin();
+  const listener = await listen(database.get().url);
+  closers.add(listener.close);
+  notices.set(listener);
+
+  if (given.worker) closers.add((await startWorker(given.concurrency)).stop);
+}

@@ -1,0 +1,66 @@
+import { once } from "node:events";
+import { createServer, type RequestListener, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { StartupError } from "@/lib/domain/errors";
+import { packageRoot } from "@/lib/infra/package-root";
+import type { Closers } from "./closers";
+
+export type WebServer = { url: string; serve(dev: boolean, closers: Closers): Promise<void> };
+
+/** Requests that are under way get this long at shutdown. Event streams never end by themselves. */
+const CLOSE_GRACE_MS = 500;
+/** Longer than a load balancer's idle time-out, so that it never reuses a connection that we are closing. */
+const KEEP_ALIVE_MS = 65_000;
+
+function explain(error: NodeJS.ErrnoException, host: string, port: number): Error {
+  if (error.code === "EADDRINUSE") {
+    return new StartupError(
+      `Port ${port} on ${host} is already in use: stop what uses it, or set PORT to another.`,
+    );
+  }
+  if (error.code === "EACCES")
+    return new StartupError(`Port ${port} needs privileges: set PORT to 1024 or above.`);
+  return new StartupError(
+    `Cannot listen on ${host} (${error.code}): set HOST to an address of this machine.`,
+  );
+}
+
+async function close(server: Server): Promise<void> {
+  const force = setTimeout(() => server.closeAllConnections(), CLOSE_GRACE_MS);
+  await new Promise((closed) => server.close(closed));
+  clearTimeout(force);
+}
+
+/** Takes the port first, so that a taken one is reported at once. Requests wait until `serve` is done. */
+export async function bindWebServer(host: string, port: number): Promise<WebServer> {
+  let ready: (listener: RequestListener) => void;
+  const listener = new Promise<RequestListener>((resolve) => {
+    ready = resolve;
+  });
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, async (request, response) =>
+    (await listener)(request, response),
+  );
+  await once(server.listen(port, host), "listening").catch((error) => {
+    throw explain(error, host, port);
+  });
+  const bound = (server.address() as AddressInfo).port;
+  const name = ["0.0.0.0", "::"].includes(host) ? "localhost" : host.includes(":") ? `[${host}]` : host;
+
+  return {
+    url: `http://${name}:${bound}`,
+    async serve(dev, closers) {
+      const { default: next } = await import("next");
+      const app = next({
+        dir: packageRoot(),
+        dev,
+        hostname: host,
+        port: bound,
+        httpServer: server,
+        quiet: !dev,
+      });
+      await app.prepare();
+      closers.add(() => Promise.all([close(server), dev && app.close()]));
+      ready(app.getRequestHandler());
+    },
+  };
+}

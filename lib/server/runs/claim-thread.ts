@@ -1,0 +1,54 @@
+import type { RunRequest } from "@/lib/agent/run/run-contract";
+import { type Frontier, openQuestions } from "@/lib/domain/frontier";
+import { fromJsonText, fromOptionalJsonText } from "@/lib/domain/json";
+import type { UserBody } from "@/lib/domain/step";
+import { type Transaction, transaction } from "@/lib/infra/database";
+import { Prisma, type Thread } from "@/lib/infra/generated/client";
+import { abandonRunningActions } from "../actions/abandon-running-actions";
+import { ACTOR_FIELDS } from "../users/resolve-actor";
+
+export type Claim = { thread: Thread } & Pick<RunRequest, "requester" | "messages" | "answers">;
+
+async function answersTo(tx: Transaction, thread: Thread): Promise<Claim["answers"]> {
+  const keys = openQuestions(thread.frontier as Frontier);
+  if (keys.length === 0) return {};
+  const answered = await tx.action.findMany({
+    where: { threadId: thread.id, key: { in: keys }, status: "responded" },
+    select: { key: true, stored: true },
+  });
+  return Object.fromEntries(answered.map(({ key, stored }) => [key, fromOptionalJsonText(stored)]));
+}
+
+/** Takes the thread, or with no id the one that has waited longest, if it has work and no run. */
+export function claimThread(workerId: string, threadId?: string): Promise<Claim | null> {
+  const choice = threadId
+    ? Prisma.sql`${threadId}`
+    : Prisma.sql`(SELECT id FROM threads WHERE "dueAt" IS NOT NULL AND "workerId" IS NULL
+                  ORDER BY "dueAt" LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)`;
+  return transaction(async (tx) => {
+    const [thread] = await tx.$queryRaw<Thread[]>`
+      UPDATE threads SET epoch = epoch + 1, "workerId" = ${workerId}, "claimedAt" = now(), attempts = attempts + 1
+      WHERE id = ${choice} AND "dueAt" IS NOT NULL AND "workerId" IS NULL RETURNING *`;
+    if (!thread) return null;
+    const requester = await tx.user.findUniqueOrThrow({
+      where: { id: thread.requesterId },
+      select: ACTOR_FIELDS,
+    });
+    const undelivered = await tx.step.findMany({
+      where: { threadId: thread.id, closedSeq: null, kind: "user" },
+      select: { id: true, seq: true, body: true },
+    });
+    const messages = undelivered
+      .sort((a, b) => a.seq - b.seq)
+      .map(({ id, body }) => ({ stepId: id, text: fromJsonText<UserBody>(body).text }));
+    const answers = await answersTo(tx, thread);
+    if (thread.midTurn) {
+      await abandonRunningActions(
+        tx,
+        thread,
+        "The call started, but its worker was lost before the result was saved.",
+      );
+    }
+    return { thread, requester, messages, answers };
+  });
+}

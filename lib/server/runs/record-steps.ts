@@ -1,0 +1,49 @@
+import type { StepChange } from "@/lib/agent/run/run-contract";
+import type { Frontier } from "@/lib/domain/frontier";
+import { toJsonText } from "@/lib/domain/json";
+import type { ToolResult } from "@/lib/domain/step";
+import type { Transaction } from "@/lib/infra/database";
+import type { Prisma } from "@/lib/infra/generated/client";
+
+const NO_RESULT = toJsonText({ text: "This call did not finish.", isError: true } satisfies ToolResult);
+
+/** Says whether there were any. */
+export async function closeOpenCalls(
+  tx: Transaction,
+  threadId: string,
+  closedSeq: number,
+  pin: Frontier,
+): Promise<boolean> {
+  const { count } = await tx.step.updateMany({
+    where: { threadId, closedSeq: null, kind: "tool", seq: { lt: closedSeq } },
+    data: { closedSeq, pin, result: NO_RESULT, finishedAt: new Date() },
+  });
+  return count > 0;
+}
+
+/** Safe to repeat. */
+export async function recordSteps(tx: Transaction, threadId: string, changes: StepChange[]): Promise<void> {
+  const now = new Date();
+  const opened = new Map<string, Prisma.StepCreateManyInput>();
+  const updates: (() => Promise<unknown>)[] = [];
+  for (const change of changes) {
+    if (change.type === "open") {
+      const { type: _type, body, ...step } = change;
+      if (!opened.has(step.id))
+        opened.set(step.id, { ...step, threadId, body: toJsonText(body), createdAt: now });
+    } else if (change.type === "revise") {
+      const data = { body: toJsonText(change.body) };
+      updates.push(() => tx.step.updateMany({ where: { threadId, id: change.id }, data }));
+    } else if (change.type === "closeRest") {
+      updates.push(() => closeOpenCalls(tx, threadId, change.closedSeq, change.pin));
+    } else {
+      const { id, closedSeq, pin, result, startedAt } = change;
+      const data = { closedSeq, pin, startedAt, finishedAt: now, result: result && toJsonText(result) };
+      const unsaved = opened.get(id);
+      if (unsaved) Object.assign(unsaved, data);
+      else updates.push(() => tx.step.updateMany({ where: { threadId, id, closedSeq: null }, data }));
+    }
+  }
+  if (opened.size > 0) await tx.step.createMany({ data: [...opened.values()], skipDuplicates: true });
+  for (const update of updates) await update();
+}

@@ -1,0 +1,66 @@
+import type { RunStore } from "@/lib/agent/run/run-contract";
+import { fromJsonText } from "@/lib/domain/json";
+import type { ToolBody, ToolResult } from "@/lib/domain/step";
+import { db } from "@/lib/infra/database";
+import { announce, publish } from "@/lib/infra/events";
+import { readSteps } from "../steps/read-steps";
+import { createGateStore } from "./gate-store";
+import type { Lease } from "./lease";
+import { openAction } from "./open-action";
+import { recordSteps } from "./record-steps";
+
+const MAX_CALLS_LISTED = 200;
+
+async function finishedCallsUnder(lease: Lease, parentId: string): ReturnType<RunStore["finishedCalls"]> {
+  const where = { parentId, kind: "tool" } as const;
+  const calls = await lease.persist(() =>
+    readSteps(lease.thread, { where, order: "asc", take: MAX_CALLS_LISTED }),
+  );
+  const finished = [];
+  for (const { id, body, result } of calls) {
+    if (result) finished.push({ ...fromJsonText<ToolBody>(body), result: fromJsonText<ToolResult>(result) });
+    else finished.push(...(await callsThatRan(lease, id, body)), ...(await finishedCallsUnder(lease, id)));
+  }
+  return finished;
+}
+
+/** A gated call can have finished without its step being written. */
+async function callsThatRan(
+  lease: Lease,
+  stepId: string,
+  body: string,
+): ReturnType<RunStore["finishedCalls"]> {
+  const where = { threadId: lease.thread.id, stepId, status: "succeeded" } as const;
+  const actions = await lease.persist(() => db().action.findMany({ where, select: { outcome: true } }));
+  return actions.map(({ outcome }) => ({
+    ...fromJsonText<ToolBody>(body),
+    result: { text: fromJsonText<string>(outcome ?? '""'), isError: false },
+  }));
+}
+
+export function createRunStore(lease: Lease): RunStore {
+  const { id: threadId, ownerId } = lease.thread;
+  return {
+    ...createGateStore(lease),
+
+    record: ({ statements, steps, questions, frontier, clock }) =>
+      lease.write(
+        async (tx) => {
+          for (const { sql, values } of statements) await tx.$executeRawUnsafe(sql, ...values);
+          await recordSteps(tx, threadId, steps);
+          if (steps.length > 0) await announce(tx, "thread", lease.thread);
+          for (const question of questions) await openAction(tx, lease, question);
+        },
+        { frontier, clock, madeSteps: steps.length > 0 },
+      ),
+
+    sendDraft: (piece) =>
+      publish(db(), {
+        type: "live",
+        event: { type: "draft", threadId, ...piece },
+        audience: { ownerId, hasActions: false },
+      }),
+
+    finishedCalls: (stepId) => finishedCallsUnder(lease, stepId),
+  };
+}

@@ -1,0 +1,35 @@
+import { db } from "@/lib/infra/database";
+import { LEASE_SECONDS } from "./lease-seconds";
+
+/**
+ * Frees the jobs and threads of dead workers, and any thread that this worker holds but is not running.
+ * Nobody could beat while the database was down, so nobody counts as dead just after it has started.
+ */
+export async function freeLostWork(workerId: string, running: string[]): Promise<void> {
+  await db().$executeRaw`
+    WITH limits AS (SELECT now() - make_interval(secs => ${LEASE_SECONDS}) AS cutoff),
+    dead AS (
+      DELETE FROM workers USING limits
+      WHERE id <> ${workerId} AND greatest("beatAt", pg_postmaster_start_time()) < cutoff RETURNING "queueId"
+    ),
+    freed AS (
+      UPDATE threads SET "workerId" = NULL, epoch = epoch + 1 WHERE id IN (
+        SELECT t.id FROM threads t, limits
+        WHERE "dueAt" IS NOT NULL AND "workerId" IS NOT NULL AND "claimedAt" < cutoff AND CASE
+          WHEN "workerId" = ${workerId} THEN t.id <> ALL(${running}::text[])
+          ELSE NOT EXISTS (
+            SELECT FROM workers w WHERE w.id = "workerId" AND greatest("beatAt", pg_postmaster_start_time()) >= cutoff
+          ) END
+        FOR NO KEY UPDATE OF t SKIP LOCKED
+      )
+    )
+    SELECT graphile_worker.force_unlock_workers(array_agg("queueId")) FROM dead HAVING count("queueId") > 0`;
+}
+
+/** For a database that no other process can reach: whoever held anything is gone. */
+export async function freeAllWork(): Promise<void> {
+  await db().$executeRaw`
+    WITH dead AS (DELETE FROM workers RETURNING "queueId"),
+    freed AS (UPDATE threads SET "workerId" = NULL, epoch = epoch + 1 WHERE "dueAt" IS NOT NULL)
+    SELECT graphile_worker.force_unlock_workers(array_agg("queueId")) FROM dead HAVING count("queueId") > 0`;
+}

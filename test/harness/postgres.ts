@@ -1,0 +1,75 @@
+import { execFile } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { promisify } from "node:util";
+import pg from "pg";
+
+const run = promisify(execFile);
+const DEBIAN = "/usr/lib/postgresql";
+
+export const NO_POSTGRES =
+  "No Postgres server programs were found. Install them (apt install postgresql, brew install postgresql), " +
+  "or put the folder that holds initdb on PATH.";
+
+export function findPostgres() {
+  const versions = existsSync(DEBIAN) ? readdirSync(DEBIAN).sort((a, b) => Number(b) - Number(a)) : [];
+  const folders = [
+    ...(process.env.PATH ?? "").split(delimiter),
+    ...versions.map((v) => join(DEBIAN, v, "bin")),
+  ];
+  return folders.find((folder) => ["initdb", "pg_ctl"].every((name) => existsSync(join(folder, name))));
+}
+
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await new Promise((closed) => server.close(closed));
+  return port;
+}
+
+/** Postgres refuses to run as root. */
+async function unprivilegedUser() {
+  if (process.getuid?.() !== 0) return {};
+  const id = async (flag) => Number((await run("id", [flag, "nobody"])).stdout);
+  return { uid: await id("-u"), gid: await id("-g") };
+}
+
+export async function createDatabase(serverUrl) {
+  const name = `test_${randomBytes(6).toString("hex")}`;
+  const client = new pg.Client(serverUrl);
+  await client.connect();
+  await client.query(`CREATE DATABASE ${name}`).finally(() => client.end());
+  return serverUrl.replace(/postgres$/, name);
+}
+
+/** A scratch server on loopback. Without `fsync` it is quicker, and still survives being killed. */
+export async function startPostgres({ fsync = false } = {}) {
+  const bin = findPostgres();
+  if (!bin) throw new Error(NO_POSTGRES);
+  const user = await unprivilegedUser();
+  const folder = mkdtempSync(join(tmpdir(), "countersign-postgres-"));
+  if (user.uid) chownSync(folder, user.uid, user.gid);
+  const data = join(folder, "data");
+  const program = (name, ...args) => run(join(bin, name), ["-D", data, ...args], { ...user, cwd: folder });
+  const port = await freePort();
+  const options = `-p ${port} -k ${folder} -c listen_addresses=127.0.0.1 -c max_connections=300 -c fsync=${fsync}`;
+
+  const start = () => program("pg_ctl", "-w", "-l", join(folder, "log"), "-o", options, "start");
+  const stop = (mode = "immediate") => program("pg_ctl", "-w", "-m", mode, "stop");
+  await program("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync");
+  await start();
+  return {
+    url: `postgresql://postgres@127.0.0.1:${port}/postgres`,
+    start,
+    stop,
+    async close() {
+      await stop().catch(() => {});
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
