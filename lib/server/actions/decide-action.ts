@@ -89,7 +89,7 @@ export async function decideAction(
       await tx.action.updateMany({ where: { id: row.id }, data: { revision, editedArgs } });
     else {
       const stored = status === "approved" ? undefined : value;
-      await moveAction(tx, row.id, status, { revision, editedArgs, stored, decidedAt: new Date() });
+      await moveAction(tx, row.id, status, { revision, editedArgs, stored });
       await wakeThread(tx, thread);
     }
     await announce(tx, "action", thread);

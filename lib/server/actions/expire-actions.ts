@@ -15,7 +15,7 @@ export async function expireActions(): Promise<void> {
   for (const { id, threadId, tool, summary } of overdue) {
     await transaction(async (tx) => {
       const thread = await lockThread(tx, threadId);
-      if (!thread || !(await moveAction(tx, id, "expired", { decidedAt: new Date() }))) return;
+      if (!thread || !(await moveAction(tx, id, "expired"))) return;
       await wakeThread(tx, thread);
       await announce(tx, "action", thread);
       await appendAudit(tx, { type: "action.expired", threadId, actionId: id, details: { tool, summary } });
