@@ -1,6 +1,8 @@
 import type { AgentConfig } from "countersign";
 import { dollars } from "../dollars";
 import { demo } from "./demo";
+import { balanceOf } from "./ledger";
+import { findOrder } from "./orders";
 import { askUser, issueRefund, lookupOrder } from "./tools";
 
 export const support: AgentConfig = {
@@ -20,6 +22,14 @@ not propose a rejected refund again.`,
     issue_refund: {
       allowedDecisions: ["approve", "edit", "reject", "respond"],
       description: ({ args }) => `Refund ${dollars(args.amount)} on order ${args.orderId}`,
+      async preview({ orderId, amount }) {
+        const { refunded, refundable } = await balanceOf(findOrder(orderId));
+        const balance = (change: number) => ({
+          refunded: dollars(refunded + change),
+          "left to refund": dollars(refundable - change),
+        });
+        return { before: balance(0), after: balance(amount) };
+      },
       rejectReasons: [
         "Outside the refund window",
         "Needs a photo of the damage",

@@ -26,6 +26,14 @@ export type Rule = {
       ) => MaybePromise<string>);
   /** Return `false` to let a call through unasked. Anything else, a thrown error included, asks. */
   when?: (call: Call & Omit<ToolCallRequest, "toolCall"> & { toolCall: Call }) => MaybePromise<boolean>;
+  /**
+   * What the call would change, shown to the reviewer as a diff. It must only read: it runs each time someone
+   * opens the action or edits its arguments. `signal` aborts after five seconds.
+   */
+  preview?: (
+    args: Args,
+    options: { signal: AbortSignal },
+  ) => MaybePromise<{ before: unknown; after: unknown }>;
   /** How many distinct people must approve. One by default. */
   approvals?: number;
   /** Roles and email addresses. By default any reviewer or admin may decide. */

@@ -70,7 +70,8 @@ export async function buildAgent(
     findTool(subagentPath, toolName) {
       const scope = scopes.find(({ path }) => JSON.stringify(path) === JSON.stringify(subagentPath));
       const tool = scope && [...scope.tools, ...builtIn].find((one) => one.name === toolName);
-      return tool && contractIn(scope, tool);
+      const preview = scope?.rules.get(toolName)?.findLast((rule) => rule.preview)?.preview;
+      return tool && { ...contractIn(scope, tool), preview };
     },
     run: (request) => runAgent(runnable, request),
   };

@@ -1,10 +1,17 @@
-import { type CreateDeepAgentParams, createDeepAgent, type SubAgent } from "deepagents";
+import {
+  type CreateDeepAgentParams,
+  createDeepAgent,
+  resolveBackend,
+  StateBackend,
+  type SubAgent,
+} from "deepagents";
 import type { AgentMiddleware, ReactAgent } from "langchain";
 import { StartupError } from "@/lib/domain/errors";
 import type { AgentConfig, DeclaredSubagent, SubagentConfig } from "../config";
 import { TASK_TOOL } from "../gate/call-tool";
 import { createGate } from "../gate/gate";
 import { addRules } from "../gate/rules";
+import { snapshotFiles } from "../gate/snapshot-files";
 import { contractOf, withKnownSubagents } from "../gate/tool-contract";
 import { type ResolvedModel, resolveModel } from "../models/resolve-model";
 import type { ToolContract } from "../registry";
@@ -32,7 +39,10 @@ function toolsOf({ tools = [], middleware = [] }: Pick<AgentConfig, "tools" | "m
   return all.filter((tool): tool is NamedTool => "name" in tool && "invoke" in tool);
 }
 
-function gateFor(scope: Scope, backend: AgentConfig["backend"]): AgentMiddleware {
+function gateFor(
+  scope: Scope,
+  { backend, permissions }: Pick<AgentConfig, "backend" | "permissions">,
+): AgentMiddleware {
   return createGate({
     name: gateName(scope.path),
     subagentPath: scope.path,
@@ -43,6 +53,11 @@ function gateFor(scope: Scope, backend: AgentConfig["backend"]): AgentMiddleware
       request.toolCall.name === request.tool?.name &&
       !scope.tools.some(({ name }) => name === request.toolCall.name) &&
       changesOnlyState(backend, request, args),
+    async filesAtStake({ toolCall: { name }, runtime, state }, args) {
+      if (scope.tools.some((tool) => tool.name === name)) return null;
+      const open = () => resolveBackend(backend ?? new StateBackend(), { ...runtime, state } as never);
+      return snapshotFiles(name, args, open, permissions);
+    },
   });
 }
 
@@ -86,7 +101,7 @@ export class GraphBuilder {
       ...(config as CreateDeepAgentParams),
       model: model.model,
       subagents,
-      middleware: wrapMiddleware(config.middleware ?? [], gateFor(scope, config.backend), scope.label),
+      middleware: wrapMiddleware(config.middleware ?? [], gateFor(scope, config), scope.label),
       interruptOn: undefined,
       checkpointer: undefined,
     };
@@ -123,7 +138,11 @@ export class GraphBuilder {
     const inheritedMiddleware = isFork ? (parent.config.middleware ?? []) : [];
     const all = { ...spec, tools, middleware: [...inheritedMiddleware, ...(spec.middleware ?? [])] };
     const scope = this.#addScope(path, all, parent.scope);
-    const middleware = wrapMiddleware(spec.middleware ?? [], gateFor(scope, backend), scope.label);
+    const middleware = wrapMiddleware(
+      spec.middleware ?? [],
+      gateFor(scope, { backend, permissions: spec.permissions ?? permissions }),
+      scope.label,
+    );
     // A fork gets its parent's middleware by name. This blanks the parent's gate, which would sit too far out.
     if (isFork) middleware.unshift({ name: gateName(parent.scope.path) });
     return { ...spec, model: model.model, middleware, interruptOn: undefined } as SubAgent;

@@ -1,5 +1,6 @@
 import { type AgentMiddleware, createMiddleware, type ToolCallRequest } from "langchain";
 import type { JsonObject } from "@/lib/domain/json";
+import type { FileSnapshot } from "@/lib/domain/review";
 import { shortHash } from "@/lib/infra/hash";
 import { findCaller, modelStepId, toolStepId } from "../history/step-bodies";
 import type { ToolContract } from "../registry";
@@ -20,6 +21,7 @@ export type GateOptions = {
   contractFor(tool: { name: string }): ToolContract;
   /** Whether running the call again could repeat no effect. */
   isRepeatable(request: ToolCallRequest, args: JsonObject): Promise<boolean>;
+  filesAtStake(request: ToolCallRequest, args: JsonObject): Promise<FileSnapshot | null>;
 };
 
 const { reply } = replies;
@@ -94,7 +96,8 @@ async function pass(call: GateCall, options: GateOptions, earlier?: ToolOutput):
   const { args } = checked;
   const verdict = await evaluateRules(rules, request, site.tool, args);
   const repeatable = site.tool === TASK_TOOL || (await options.isRepeatable(request, args));
-  const proposal = { ...site, ...verdict, key, args, schema, schemaHash, repeatable };
+  const files = verdict.terms.approvals > 0 ? await options.filesAtStake(request, args) : null;
+  const proposal = { ...site, ...verdict, key, args, schema, schemaHash, repeatable, files };
   return follow(call, await store.propose(proposal).catch(run.fail));
 }
 

@@ -24,6 +24,7 @@ const ruleSchema = z.strictObject({
   allowedDecisions: z.array(z.enum(DECISION_TYPES)).min(1).optional(),
   description: z.union([z.string(), aFunction], "Give text or a function").optional(),
   when: aFunction.optional(),
+  preview: aFunction.optional(),
   approvals: z.number().int().min(1).optional(),
   reviewers: z
     .array(

@@ -3,6 +3,7 @@ import type { Frontier } from "@/lib/domain/frontier";
 import type { Json, JsonObject } from "@/lib/domain/json";
 import type { DraftPiece } from "@/lib/domain/live-event";
 import type { Actor } from "@/lib/domain/people";
+import type { FileSnapshot } from "@/lib/domain/review";
 import type { ModelBody, ToolBody, ToolResult } from "@/lib/domain/step";
 
 /** All that a run starts from. */
@@ -86,6 +87,7 @@ export type Proposal = CallSite & {
   schemaHash: string | null;
   terms: Terms;
   expiresInMs: number | null;
+  files: FileSnapshot | null;
   repeatable: boolean;
 };
 

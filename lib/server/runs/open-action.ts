@@ -38,6 +38,8 @@ export async function openAction(tx: Transaction, lease: Lease, given: Proposal 
       schema: schema && toJsonText(schema),
       schemaHash: call?.schemaHash,
       repeatable: call?.repeatable,
+      files: call?.files && toJsonText(call.files),
+      decidedAt: terms.approvals === 0 ? new Date() : null,
       ...{ threadId, key, agent, subagentPath, stepId, batchId, requesterId, summary, terms, expiresAt },
     },
   });
