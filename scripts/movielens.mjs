@@ -1,0 +1,7 @@
+// npm run movielens: imports the data set of the analyst example.
+import { exitWith } from "./steps/command.mjs";
+import { install } from "./steps/install.mjs";
+
+await install().catch(exitWith);
+const { createJiti } = await import("jiti");
+await createJiti(import.meta.url).import("../examples/analyst/movielens/main.ts");
