@@ -1,6 +1,8 @@
 import { defineConfig } from "countersign";
+import { analyst } from "./analyst/agent";
 import { support } from "./support/agent";
+import { tips } from "./tips/agent";
 
 export default defineConfig({
-  agents: { support },
+  agents: { support, analyst, tips },
 });

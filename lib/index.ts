@@ -3,6 +3,7 @@ export type {
   Call,
   Config,
   InterruptOn,
+  McpServer,
   Rule,
   RunContext,
   SubagentConfig,

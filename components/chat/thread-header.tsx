@@ -4,10 +4,14 @@ import type { ReactNode } from "react";
 import { VisibleText } from "@/components/content/visible-text";
 import { buttonClass } from "@/components/ui/button";
 import { PageHeader } from "@/components/ui/page-header";
+import { ThreadUsage } from "@/components/usage/thread-usage";
 import type { ThreadView } from "@/lib/domain/thread";
+import type { UsageTotal } from "@/lib/domain/usage";
 import { ThreadStatus } from "./thread-status";
 
-export function ThreadHeader({ thread, page }: { thread: ThreadView; page: "chat" | "timeline" }): ReactNode {
+type Props = { thread: ThreadView; usage: UsageTotal; page: "chat" | "timeline" };
+
+export function ThreadHeader({ thread, usage, page }: Props): ReactNode {
   const ghost = buttonClass({ variant: "ghost", size: "small" });
   return (
     <PageHeader title={<VisibleText text={thread.title} />}>
@@ -15,6 +19,7 @@ export function ThreadHeader({ thread, page }: { thread: ThreadView; page: "chat
       <span role="status" className="flex">
         <ThreadStatus status={thread.status} />
       </span>
+      <ThreadUsage usage={usage} isFork={thread.parentId !== null} />
       {thread.parentId && (
         <Link href={`/${page}/${thread.parentId}`} prefetch={false} className={ghost}>
           <GitFork /> <span className="max-sm:sr-only">Source thread</span>

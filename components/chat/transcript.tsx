@@ -2,7 +2,9 @@ import { Bot } from "lucide-react";
 import type { ReactNode } from "react";
 import { LongText } from "@/components/content/long-text";
 import { Markdown } from "@/components/content/markdown";
+import { ResultTable } from "@/components/content/result-table";
 import { VisibleText } from "@/components/content/visible-text";
+import { Shortfall } from "@/components/usage/shortfall";
 import type { ActionView } from "@/lib/domain/action";
 import type { StepNode } from "@/lib/domain/step";
 import { ToolCall } from "./tool-call";
@@ -20,9 +22,10 @@ function Entry({ node: { step, children }, ...shared }: Shared & { node: StepNod
       );
     case "model":
       return (
-        step.text.trim() !== "" && (
+        (step.text.trim() !== "" || step.shortfall) && (
           <li>
             <Markdown text={step.text} />
+            <Shortfall step={step} />
           </li>
         )
       );
@@ -30,6 +33,7 @@ function Entry({ node: { step, children }, ...shared }: Shared & { node: StepNod
       return (
         <li className="space-y-2">
           <ToolCall step={step} live={shared.live} />
+          {step.result && !step.result.isError && <ResultTable text={step.result.text} />}
           {children.length > 0 && (
             <div className="ml-1.5 space-y-2 border-l pl-4 text-sm">
               <p className="flex items-center gap-1.5 text-muted text-xs">

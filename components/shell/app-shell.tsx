@@ -1,4 +1,4 @@
-import { Inbox, MessagesSquare, SquarePen, Users } from "lucide-react";
+import { Bot, Inbox, MessagesSquare, SquarePen, Users } from "lucide-react";
 import type { ReactNode } from "react";
 import { Toaster } from "sonner";
 import { ThreadLinks } from "@/components/chat/thread-links";
@@ -24,6 +24,7 @@ function placesFor(actor: Actor, waiting: number): Place[] {
     { href: "/inbox", alsoAt: "/inbox/", label: "Inbox", icon: <Inbox />, count: waiting },
     can(actor, "chat") && { href: "/chat", label: "New chat", icon: <SquarePen /> },
     { href: "/threads", label: "Threads", icon: <MessagesSquare /> },
+    { href: "/agents", alsoAt: "/agents/", label: "Agents", icon: <Bot /> },
     can(actor, "readPeople") && { href: "/people", label: "People", icon: <Users /> },
   ].filter((place) => place !== false);
 }

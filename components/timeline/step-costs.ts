@@ -8,11 +8,7 @@ const between = (from: string | null, to: string | null): string | null =>
 export function stepCosts(step: StepView): string[] {
   if (step.kind === "user") return [];
   const own = between(step.startedAt, step.finishedAt);
-  if (step.kind === "model") {
-    const tokens = step.usage && `${(step.usage.input + step.usage.output).toLocaleString("en")} tokens`;
-    return [own, tokens].filter((cost) => cost !== null);
-  }
-  if (step.actions.length === 0) return own ? [own] : [];
+  if (step.kind === "model" || step.actions.length === 0) return own ? [own] : [];
   return step.actions.flatMap((action) => {
     const waited = between(action.createdAt, action.decidedAt);
     const ran = between(action.startedAt, action.finishedAt);

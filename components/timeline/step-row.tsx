@@ -9,6 +9,8 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Time } from "@/components/ui/time";
 import { useHydrated } from "@/components/ui/use-hydrated";
+import { Shortfall } from "@/components/usage/shortfall";
+import { StepUsage } from "@/components/usage/step-usage";
 import type { StepView } from "@/lib/domain/step";
 import { stepCosts } from "./step-costs";
 
@@ -83,6 +85,8 @@ export function StepRow({ step, calls, inherited, live, onFork, children }: Prop
       ) : (
         <LongText text={step.text} exact={false} limit={600} />
       )}
+      {step.kind === "model" && <Shortfall step={step} />}
+      {step.kind === "model" && step.usage && <StepUsage usage={step.usage} />}
       {children}
     </li>
   );

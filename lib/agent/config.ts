@@ -3,7 +3,9 @@ import type { AsyncSubAgent, CompiledSubAgent, CreateDeepAgentParams, SubAgent }
 import type { ToolCallRequest } from "langchain";
 import type { DecisionType } from "@/lib/domain/action";
 import type { Actor } from "@/lib/domain/people";
+import type { McpConnectionConfig } from "./mcp/server-config";
 import type { DemoScript } from "./models/demo-script";
+import type { Prices } from "./models/prices";
 
 // biome-ignore lint/suspicious/noExplicitAny: a rule cannot know its tool's schema, and should read as plainly as the tool does
 type Args = Record<string, any>;
@@ -52,12 +54,18 @@ export type Rule = {
 
 export type InterruptOn = Record<string, boolean | Rule>;
 
+export type McpServer = McpConnectionConfig & {
+  /** The rule for each of its tools that the agent's `interruptOn` does not name. `true` by default. */
+  interruptOn?: boolean | Rule;
+};
+
 type Additions = {
   /** `provider:id`, or a model instance. */
   model?: string | BaseLanguageModel;
   /** For a model given as `provider:id`: options of the provider's LangChain class. */
   modelOptions?: Record<string, unknown>;
   interruptOn?: InterruptOn;
+  mcpServers?: Record<string, McpServer>;
   subagents?: SubagentConfig[];
   /** What the offline demo model does when it stands in for this agent's model. */
   demo?: DemoScript;
@@ -86,7 +94,11 @@ export type AgentConfig = Omit<CreateDeepAgentParams, keyof Additions | "stateSc
     suggestions?: string[];
   };
 
-export type Config = { agents: Record<string, AgentConfig> };
+export type Config = {
+  agents: Record<string, AgentConfig>;
+  /** Adds to the built-in prices, or replaces them, by model id. */
+  prices?: Prices;
+};
 
 /** Adds types and nothing else. */
 export function defineConfig(config: Config): Config {

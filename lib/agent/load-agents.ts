@@ -1,13 +1,25 @@
 import { errorMessage, StartupError } from "@/lib/domain/errors";
 import { type BuildOptions, buildAgent } from "./build/build-agent";
-import type { Config } from "./config";
+import type { AgentConfig, Config, SubagentConfig } from "./config";
+import type { ConnectionPool } from "./mcp/mcp-agent";
+import { configuredPrices } from "./models/reply-record";
 import type { LoadedAgent } from "./registry";
 
+function usesMcp(agent: AgentConfig | SubagentConfig): boolean {
+  return Boolean(
+    ("mcpServers" in agent && agent.mcpServers) || ("subagents" in agent && agent.subagents?.some(usesMcp)),
+  );
+}
+
+/** Contacts no MCP server: `startServers` does. */
 export async function loadAgents(config: Config, options: BuildOptions): Promise<Map<string, LoadedAgent>> {
   const loaded = new Map<string, LoadedAgent>();
+  const pool: ConnectionPool = new Map();
+  configuredPrices.set(config.prices ?? {});
   for (const [name, agent] of Object.entries(config.agents)) {
     try {
-      loaded.set(name, await buildAgent(name, agent, options));
+      const build = usesMcp(agent) ? (await import("./mcp/mcp-agent")).buildMcpAgent : buildAgent;
+      loaded.set(name, await build(name, agent, options, pool));
     } catch (error) {
       if (error instanceof StartupError) throw error;
       throw new StartupError(

@@ -1,7 +1,8 @@
-import type { AgentView } from "@/lib/domain/agent";
+import type { AgentDetail, AgentView } from "@/lib/domain/agent";
 import type { FieldError } from "@/lib/domain/errors";
 import type { JsonObject } from "@/lib/domain/json";
 import { processWide } from "@/lib/infra/process-wide";
+import type { McpConnection } from "./mcp/mcp-connection";
 import type { RunEnd, RunRequest } from "./run/run-contract";
 
 export type CheckedArgs = { ok: true; args: JsonObject } | { ok: false; fields: FieldError[] };
@@ -19,6 +20,9 @@ export type ToolContract = {
 
 export type LoadedAgent = {
   view: AgentView;
+  /** Its own and its subagents' MCP servers. */
+  servers: ReadonlyMap<string, McpConnection>;
+  inspect(): Promise<Pick<AgentDetail, "outline" | "unavailable">>;
   findTool(subagentPath: string[], name: string): ToolContract | undefined;
   run(request: RunRequest): Promise<RunEnd>;
 };

@@ -1,5 +1,6 @@
 import type { Config } from "@/lib/agent/config";
 import { loadAgents } from "@/lib/agent/load-agents";
+import { closeServers, startServers } from "@/lib/agent/mcp/start-servers";
 import { agents } from "@/lib/agent/registry";
 import { prepareDataFolder, readOrCreateSecret } from "@/lib/infra/data-folder";
 import { database } from "@/lib/infra/database";
@@ -37,6 +38,9 @@ export async function startRuntime(options: RuntimeOptions, closers: Closers): P
   const listener = await listen(database.get().url);
   closers.add(listener.close);
   notices.set(listener);
+
+  closers.add(() => closeServers(agents.get()));
+  await startServers(agents.get(), notice);
 
   if (given.worker) closers.add((await startWorker(given.concurrency)).stop);
 }

@@ -1,3 +1,5 @@
+import type { Terms } from "./action";
+
 export type AgentView = {
   name: string;
   description: string;
@@ -6,3 +8,64 @@ export type AgentView = {
   /** Whether it runs on the offline demo model. */
   demo: boolean;
 };
+
+export type McpState = "connecting" | "connected" | "needs_sign_in" | "down";
+
+export type SignInOutcome = "done" | "refused" | "expired" | "failed";
+
+export type McpServerView = {
+  /** Unique within its agent. */
+  id: string;
+  name: string;
+  /** Its host, or its command without the arguments. The rest of either may hold a secret. */
+  address: string;
+  state: McpState;
+  /** Why it is down, for those who may read that. */
+  problem: string | null;
+  signedIn: boolean;
+};
+
+/** All the rules that apply to a tool, taken together. */
+export type RuleView = Terms & {
+  expiresInMs: number | null;
+  /** Whether a `when` may let some calls through unasked. */
+  conditional: boolean;
+};
+
+export type ToolView = {
+  name: string;
+  description: string;
+  source: { type: "built_in" } | { type: "config" } | { type: "mcp"; server: string };
+  /** Null if it runs without approval. */
+  rule: RuleView | null;
+};
+
+/** What an agent or subagent is made of. */
+export type AgentOutline = {
+  name: string;
+  description: string;
+  model: string;
+  systemPrompt: string;
+  skills: string[];
+  tools: ToolView[];
+  subagents: (AgentOutline | { name: string; description: string; trusted: true })[];
+};
+
+export type AgentDetail = AgentView & {
+  /** Null until its MCP servers have listed their tools. */
+  outline: AgentOutline | null;
+  servers: McpServerView[];
+  /** Why it cannot run now. */
+  unavailable: string | null;
+};
+
+/** How many tools of the agent and its subagents need approval, and how many run without it anywhere. */
+export function countTools(outline: AgentOutline): { gated: number; ungated: number } {
+  const toolsOf = ({ tools, subagents }: AgentOutline): ToolView[] => [
+    ...tools,
+    ...subagents.flatMap((subagent) => ("trusted" in subagent ? [] : toolsOf(subagent))),
+  ];
+  const all = toolsOf(outline);
+  const ungated = new Set(all.filter(({ rule }) => !rule).map(({ name }) => name)).size;
+  return { gated: new Set(all.map(({ name }) => name)).size - ungated, ungated };
+}

@@ -15,6 +15,8 @@ export type AuditType =
   | "thread.forked"
   | "thread.stopped"
   | "thread.retried"
+  | "mcp.signed_in"
+  | "mcp.signed_out"
   | "person.invited"
   | "person.joined";
 

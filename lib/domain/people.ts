@@ -17,6 +17,7 @@ const PERMISSIONS = {
   steerAllThreads: { roles: ["admin"], phrase: "write in other people's threads" },
   readAudit: { roles: ["auditor", "admin"], phrase: "read the audit trail" },
   readPeople: { roles: ["auditor", "admin"], phrase: "see the list of people" },
+  manageServers: { roles: ["admin"], phrase: "sign in to MCP servers" },
   managePeople: { roles: ["admin"], phrase: "manage people" },
 } as const satisfies Record<string, { roles: readonly Role[]; phrase: string }>;
 

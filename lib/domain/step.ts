@@ -1,11 +1,15 @@
 import type { ActionView } from "./action";
 import type { Json, JsonObject } from "./json";
 import type { Person } from "./people";
-
-export type TokenUsage = { input: number; output: number; cacheRead: number; cacheWrite: number };
+import type { ModelUsage } from "./usage";
 
 export type UserBody = { text: string; author: Person };
-export type ModelBody = { text: string; usage: TokenUsage | null };
+export type ModelBody = {
+  text: string;
+  usage: ModelUsage | null;
+  /** Why the reply stops short, if it does. */
+  shortfall?: "cut_off" | "filtered" | "empty";
+};
 export type ToolBody = {
   tool: string;
   args: JsonObject;

@@ -15,23 +15,13 @@ export type UsageTotal = TokenCounts & {
   unpricedCalls: number;
 };
 
-export function totalUsage(calls: ModelUsage[]): UsageTotal {
-  const sum = <T>(items: T[], pick: (item: T) => number): number =>
-    items.reduce((total, item) => total + pick(item), 0);
-  const costs = calls.flatMap(({ cost }) => cost ?? []);
-  const cost = {
-    input: sum(costs, ({ input }) => input),
-    output: sum(costs, ({ output }) => output),
-    saved: sum(costs, ({ saved }) => saved),
-  };
-  return {
-    calls: calls.length,
-    input: sum(calls, ({ input }) => input),
-    output: sum(calls, ({ output }) => output),
-    cacheRead: sum(calls, ({ cacheRead }) => cacheRead),
-    cacheWrite: sum(calls, ({ cacheWrite }) => cacheWrite),
-    latencyMs: sum(calls, ({ latencyMs }) => latencyMs),
-    cost: costs.length > 0 ? cost : null,
-    unpricedCalls: calls.length - costs.length,
-  };
+export function totalTokens({ input, output, cacheRead, cacheWrite }: TokenCounts): number {
+  return input + output + cacheRead + cacheWrite;
+}
+
+/** A model call often costs a fraction of a cent, so small amounts keep two significant digits. */
+export function formatCost(dollars: number): string {
+  const isSmall = dollars !== 0 && Math.abs(dollars) < 0.1;
+  const digits = isSmall ? { minimumSignificantDigits: 2, maximumSignificantDigits: 2 } : {};
+  return dollars.toLocaleString("en-US", { style: "currency", currency: "USD", ...digits });
 }

@@ -8,9 +8,15 @@ import type { LoadedAgent } from "../registry";
 import { type Runnable, runAgent } from "../run/run-agent";
 import { contractIn, GraphBuilder } from "./build-graph";
 import { checkRulesNameTools, fileRuleWarnings } from "./check-rules";
+import { outlineOf } from "./outline";
 import type { NamedTool } from "./scope";
 
-export type BuildOptions = { defaultModel: string | undefined; notice(text: string): void };
+export type BuildOptions = {
+  defaultModel: string | undefined;
+  notice(text: string): void;
+  /** Its MCP servers' tools are not in the config yet, so its rules' names cannot be checked. */
+  lacksTools?: boolean;
+};
 
 function builtInTools(agent: ReactAgent): NamedTool[] {
   const middleware: readonly AgentMiddleware[] = agent.options.middleware ?? [];
@@ -39,10 +45,8 @@ export async function buildAgent(
   const builtIn = builtInTools(agent);
 
   refuseDeltaChannels(name, agent);
-  checkRulesNameTools(
-    scopes,
-    builtIn.map((tool) => tool.name),
-  );
+  const builtInNames = builtIn.map((tool) => tool.name);
+  if (!options.lacksTools) checkRulesNameTools(scopes, builtInNames);
   if (config.checkpointer)
     options.notice(`The checkpointer of the agent ${name} is ignored: Countersign has its own.`);
   for (const warning of fileRuleWarnings(scopes, isSandboxBackend(config.backend))) options.notice(warning);
@@ -73,6 +77,8 @@ export async function buildAgent(
       const preview = scope?.rules.get(toolName)?.findLast((rule) => rule.preview)?.preview;
       return tool && { ...contractIn(scope, tool), preview };
     },
+    servers: new Map(),
+    inspect: async () => ({ outline: outlineOf(name, config, scopes, builtIn), unavailable: null }),
     run: (request) => runAgent(runnable, request),
   };
 }

@@ -69,13 +69,15 @@ export class GraphBuilder {
 
   #addScope(
     path: string[],
-    config: Pick<AgentConfig, "tools" | "middleware" | "interruptOn">,
+    config: Pick<AgentConfig, "tools" | "middleware" | "interruptOn"> & Omit<Scope["about"], "model">,
+    model: ResolvedModel,
     parent?: Scope,
   ): Scope {
     const label = `the agent ${[this.agentName, ...path].join(" > ")}`;
     const scope: Scope = {
       label,
       path,
+      about: { ...config, model: model.label },
       ownRules: config.interruptOn ?? {},
       rules: addRules(parent?.rules ?? new Map(), config.interruptOn, label),
       tools: toolsOf(config),
@@ -91,7 +93,7 @@ export class GraphBuilder {
     path: string[] = [],
     parent?: Scope,
   ): Promise<ReactAgent> {
-    const scope = this.#addScope(path, config, parent);
+    const scope = this.#addScope(path, config, model, parent);
     const declared = withGeneralPurpose(config as DeclaredSubagent, model.label);
     scope.subagentNames = declared.map(({ name }) => name);
     const subagents: Subagents[number][] = [];
@@ -137,7 +139,7 @@ export class GraphBuilder {
     const isFork = spec.mode === "fork";
     const inheritedMiddleware = isFork ? (parent.config.middleware ?? []) : [];
     const all = { ...spec, tools, middleware: [...inheritedMiddleware, ...(spec.middleware ?? [])] };
-    const scope = this.#addScope(path, all, parent.scope);
+    const scope = this.#addScope(path, all, model, parent.scope);
     const middleware = wrapMiddleware(
       spec.middleware ?? [],
       gateFor(scope, { backend, permissions: spec.permissions ?? permissions }),

@@ -1,4 +1,4 @@
-import type { InterruptOn } from "../config";
+import type { AgentConfig, InterruptOn } from "../config";
 import type { Rules } from "../gate/rules";
 
 export type NamedTool = { name: string };
@@ -8,6 +8,10 @@ export type Scope = {
   /** How a message names it. */
   label: string;
   path: string[];
+  about: Pick<AgentConfig, "description" | "skills" | "subagents"> & {
+    systemPrompt?: unknown;
+    model: string;
+  };
   /** As its config has them, without what it inherits. */
   ownRules: InterruptOn;
   rules: Rules;

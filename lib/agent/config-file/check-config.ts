@@ -11,6 +11,7 @@ const list = z
 const shared = {
   model: anything,
   modelOptions: anything,
+  mcpServers: z.record(z.string(), z.unknown()).optional(),
   demo: anything,
   systemPrompt: anything,
   description: z.string().optional(),
@@ -57,7 +58,16 @@ const agentSchema = z.strictObject({
   streamTransformers: anything,
 } satisfies Record<keyof AgentConfig, z.ZodType>);
 
+const dollars = z.number().nonnegative();
+const price = z.strictObject({
+  input: dollars,
+  output: dollars,
+  cacheRead: dollars.optional(),
+  cacheWrite: dollars.optional(),
+});
+
 const configSchema = z.strictObject({
+  prices: z.record(z.string(), price).optional(),
   agents: z
     .record(z.string(), agentSchema)
     .refine((agents) => Object.keys(agents).length > 0, "Give at least one agent")

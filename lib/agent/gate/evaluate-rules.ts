@@ -34,6 +34,22 @@ function plainSummary(tool: string, args: JsonObject): string {
   return values.length > 0 ? `${humanize(tool)}: ${values.join(", ")}` : humanize(tool);
 }
 
+export function strictestTerms(asking: Rule[]): Pick<Proposal, "terms" | "expiresInMs"> {
+  const deadlines = asking.flatMap(({ expiresIn }) => (expiresIn === undefined ? [] : durationMs(expiresIn)));
+  return {
+    expiresInMs: deadlines.length > 0 ? Math.min(...deadlines) : null,
+    terms: {
+      allowedDecisions: allowedByAll(asking),
+      approvals: Math.max(0, ...asking.map(({ approvals = 1 }) => approvals)),
+      reviewers: asking.flatMap(({ reviewers }) =>
+        reviewers ? [reviewers.map((one) => one.toLowerCase())] : [],
+      ),
+      selfApproval: asking.every((rule) => rule.selfApproval !== false),
+      rejectReasons: [...new Set(asking.flatMap((rule) => rule.rejectReasons ?? []).map(storable))],
+    },
+  };
+}
+
 /** Applies a tool's rules to one call. Where several ask for a person, the strictest of each term holds. */
 export async function evaluateRules(
   rules: Rule[],
@@ -57,18 +73,5 @@ export async function evaluateRules(
       : description;
   const summary = (typeof described === "string" && described.trim()) || plainSummary(tool, args);
 
-  const deadlines = asking.flatMap(({ expiresIn }) => (expiresIn === undefined ? [] : durationMs(expiresIn)));
-  return {
-    summary: storable(summary.slice(0, SUMMARY_LENGTH)),
-    expiresInMs: deadlines.length > 0 ? Math.min(...deadlines) : null,
-    terms: {
-      allowedDecisions: allowedByAll(asking),
-      approvals: Math.max(0, ...asking.map(({ approvals = 1 }) => approvals)),
-      reviewers: asking.flatMap(({ reviewers }) =>
-        reviewers ? [reviewers.map((one) => one.toLowerCase())] : [],
-      ),
-      selfApproval: asking.every((rule) => rule.selfApproval !== false),
-      rejectReasons: [...new Set(asking.flatMap((rule) => rule.rejectReasons ?? []).map(storable))],
-    },
-  };
+  return { summary: storable(summary.slice(0, SUMMARY_LENGTH)), ...strictestTerms(asking) };
 }

@@ -2,6 +2,7 @@ import type { AIMessage, BaseMessage, ToolMessage } from "@langchain/core/messag
 import { fromJsonText, toJsonText } from "@/lib/domain/json";
 import type { ModelBody, ToolResult } from "@/lib/domain/step";
 import { shortHash } from "@/lib/infra/hash";
+import { shortfallOf, usageOf } from "../models/reply-record";
 
 const MAX_ARTIFACT_CHARACTERS = 1_000_000;
 
@@ -21,18 +22,7 @@ export function findCaller(messages: BaseMessage[], callId: string | undefined):
 }
 
 export function modelBody(reply: AIMessage): ModelBody {
-  const usage = reply.usage_metadata;
-  return {
-    text: reply.text,
-    usage: usage
-      ? {
-          input: usage.input_tokens,
-          output: usage.output_tokens,
-          cacheRead: usage.input_token_details?.cache_read ?? 0,
-          cacheWrite: usage.input_token_details?.cache_creation ?? 0,
-        }
-      : null,
-  };
+  return { text: reply.text, usage: usageOf(reply), shortfall: shortfallOf(reply) };
 }
 
 function artifactOf({ artifact }: ToolMessage): Pick<ToolResult, "artifact"> {

@@ -1,12 +1,16 @@
 import type { ConverseResponse } from "@aws-sdk/client-bedrock-runtime";
 import { type AIMessage, mergeUsageMetadata } from "@langchain/core/messages";
+import type { ModelBody } from "@/lib/domain/step";
 import type { ModelUsage } from "@/lib/domain/usage";
+import { processWide } from "@/lib/infra/process-wide";
 import { estimateCost, type Prices } from "./prices";
 import type { Ending } from "./reply-ending";
 
 type CallRecord = { model: string; latencyMs: number; ending: Ending };
 type BedrockMetadata = Partial<Pick<ConverseResponse, "usage">>;
 type Metadata = BedrockMetadata & { countersign?: CallRecord; metadata?: BedrockMetadata };
+
+export const configuredPrices = processWide<Prices>("prices");
 
 /** Notes the call on its reply. Replies that were thrown away were paid for, so their tokens are added. */
 export function recordCall(
@@ -20,7 +24,7 @@ export function recordCall(
 }
 
 /** Null for a model that counts no tokens. */
-export function usageOf(reply: AIMessage, prices: Prices = {}): ModelUsage | null {
+export function usageOf(reply: AIMessage): ModelUsage | null {
   if (!reply.usage_metadata) return null;
   const { input_tokens, output_tokens, input_token_details } = reply.usage_metadata;
   const { countersign, usage, metadata } = reply.response_metadata as Metadata;
@@ -36,14 +40,14 @@ export function usageOf(reply: AIMessage, prices: Prices = {}): ModelUsage | nul
   const keptForAnHour = (usage ?? metadata?.usage)?.cacheDetails?.find(
     ({ ttl }) => ttl === "1h",
   )?.inputTokens;
+  const prices = configuredPrices.getOrCreate(() => ({}));
   const cost = estimateCost(model, { ...tokens, keptForAnHour }, prices);
   return { ...tokens, model, latencyMs: countersign?.latencyMs ?? 0, cost };
 }
 
 /** Why the reply stops short, if it does. */
-export function shortfallOf(reply: AIMessage): "cut_off" | "filtered" | undefined {
-  const { countersign } = reply.response_metadata as Metadata;
-  return countersign?.ending === "cut_off" || countersign?.ending === "filtered"
-    ? countersign.ending
-    : undefined;
+export function shortfallOf(reply: AIMessage): ModelBody["shortfall"] {
+  const ending = (reply.response_metadata as Metadata).countersign?.ending;
+  if (ending === "cut_off" || ending === "filtered") return ending;
+  if (!reply.tool_calls?.length && reply.text.trim() === "") return "empty";
 }

@@ -29,8 +29,9 @@ export async function recordSteps(tx: Transaction, threadId: string, changes: St
   for (const change of changes) {
     if (change.type === "open") {
       const { type: _type, body, ...step } = change;
+      const usage = "usage" in body ? (body.usage ?? undefined) : undefined;
       if (!opened.has(step.id))
-        opened.set(step.id, { ...step, threadId, body: toJsonText(body), createdAt: now });
+        opened.set(step.id, { ...step, threadId, body: toJsonText(body), usage, createdAt: now });
     } else if (change.type === "revise") {
       const data = { body: toJsonText(change.body) };
       updates.push(() => tx.step.updateMany({ where: { threadId, id: change.id }, data }));

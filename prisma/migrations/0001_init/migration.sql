@@ -122,6 +122,7 @@ CREATE TABLE "steps" (
     "closedSeq" INTEGER,
     "body" TEXT NOT NULL,
     "result" TEXT,
+    "usage" JSONB,
     "pin" JSONB,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "startedAt" TIMESTAMPTZ(3),
@@ -209,6 +210,15 @@ CREATE TABLE "audit_head" (
     "hash" TEXT NOT NULL,
 
     CONSTRAINT "audit_head_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "mcp_grants" (
+    "key" TEXT NOT NULL,
+    "sealed" TEXT NOT NULL,
+    "renewingAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "mcp_grants_pkey" PRIMARY KEY ("key")
 );
 
 -- CreateTable

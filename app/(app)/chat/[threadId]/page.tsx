@@ -7,6 +7,7 @@ import { getActionContext } from "@/lib/server/actions/get-action-context";
 import { listActions } from "@/lib/server/actions/list-actions";
 import { listAgents } from "@/lib/server/agents/list-agents";
 import { latestSteps } from "@/lib/server/steps/latest-steps";
+import { threadUsage } from "@/lib/server/steps/thread-usage";
 import { getDraft } from "@/lib/server/threads/get-draft";
 import { decide, resolve } from "../../actions";
 import { retry, send, stop } from "../actions";
@@ -19,7 +20,8 @@ export default async function ChatPage(props: ThreadPageProps): Promise<ReactNod
   const { threadId } = await props.params;
   const { actor, thread } = await threadPage(threadId);
   const before = await beforeOf(props);
-  const [steps, waiting, draft, agents] = await Promise.all([
+  const [usage, steps, waiting, draft, agents] = await Promise.all([
+    threadUsage(actor, { threadId }),
     latestSteps(actor, { threadId, before, limit: 100 }),
     listActions(actor, { threadId, status: "pending,unknown", limit: 200 }),
     getDraft(actor, { threadId }),
@@ -34,7 +36,7 @@ export default async function ChatPage(props: ThreadPageProps): Promise<ReactNod
   );
   return (
     <>
-      <ThreadHeader thread={thread} page="chat" />
+      <ThreadHeader thread={thread} usage={usage} page="chat" />
       <Chat
         key={before}
         thread={thread}

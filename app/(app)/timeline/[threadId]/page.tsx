@@ -10,6 +10,7 @@ import { PageLink } from "@/components/ui/page-link";
 import { Section } from "@/components/ui/section";
 import { can } from "@/lib/domain/people";
 import { latestSteps } from "@/lib/server/steps/latest-steps";
+import { threadUsage } from "@/lib/server/steps/thread-usage";
 import { listForks } from "@/lib/server/threads/list-forks";
 import { fork } from "../actions";
 
@@ -21,14 +22,15 @@ export default async function TimelinePage(props: ThreadPageProps): Promise<Reac
   const { threadId } = await props.params;
   const { actor, thread } = await threadPage(threadId);
   const before = await beforeOf(props);
-  const [steps, forks] = await Promise.all([
+  const [usage, steps, forks] = await Promise.all([
+    threadUsage(actor, { threadId }),
     latestSteps(actor, { threadId, before, limit: 100 }),
     listForks(actor, { threadId }),
   ]);
   return (
     <>
       <FollowThread threadId={threadId} />
-      <ThreadHeader thread={thread} page="timeline" />
+      <ThreadHeader thread={thread} usage={usage} page="timeline" />
       <PageBody label="Timeline">
         {steps.next && <PageLink href={`/timeline/${threadId}?before=${steps.next}`}>Earlier steps</PageLink>}
         <Timeline thread={thread} steps={steps.items} fork={can(actor, "chat") ? fork : undefined} />

@@ -1,0 +1,44 @@
+import type { ReactNode } from "react";
+import { formatDuration } from "@/lib/domain/format-time";
+import { plural } from "@/lib/domain/text";
+import { type Cost, formatCost, type TokenCounts, totalTokens } from "@/lib/domain/usage";
+
+type Usage = TokenCounts & { latencyMs: number; cost: Cost | null };
+
+/** "5,210 tokens · $0.0031" */
+export function usageSummary({ cost, ...tokens }: Usage): string {
+  const count = plural(totalTokens(tokens), "token");
+  return cost ? `${count} · ${formatCost(cost.input + cost.output)}` : count;
+}
+
+function costFigures({ input, output, saved }: Cost): [string, string][] {
+  const share = Math.round((100 * saved) / (input + saved));
+  const caching: [string, string] =
+    saved < 0
+      ? ["Spent on filling the cache", formatCost(-saved)]
+      : ["Saved by caching", saved === 0 ? "Nothing" : `${formatCost(saved)} (${share}% of input)`];
+  return [["Estimated cost", formatCost(input + output)], caching];
+}
+
+export function UsageFigures({ usage, first }: { usage: Usage; first: [string, string] }): ReactNode {
+  const count = (tokens: number): string => tokens.toLocaleString("en");
+  const figures = [
+    first,
+    ["Input tokens, not cached", count(usage.input)],
+    ["Read from the cache", count(usage.cacheRead)],
+    ["Written to the cache", count(usage.cacheWrite)],
+    ["Output tokens", count(usage.output)],
+    ["Time in the model", formatDuration(usage.latencyMs)],
+    ...(usage.cost ? costFigures(usage.cost) : [["Estimated cost", "No price is known for this model"]]),
+  ];
+  return (
+    <dl className="grid grid-cols-[auto_1fr] gap-x-6 gap-y-1 tabular-nums">
+      {figures.map(([name, value]) => (
+        <div key={name} className="contents">
+          <dt className="text-muted">{name}</dt>
+          <dd className="wrap-anywhere">{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

@@ -1,0 +1,168 @@
+import {
+  Client,
+  StreamableHTTPClientTransport,
+  type Tool,
+  type Transport,
+} from "@modelcontextprotocol/client";
+import type { McpState } from "@/lib/domain/agent";
+import { causesOf } from "@/lib/domain/errors";
+import { oneLine } from "@/lib/domain/text";
+import { log } from "@/lib/infra/log";
+import { classifyFailure } from "./mcp-failure";
+import { SignIn } from "./oauth/sign-in";
+import type { McpConnectionConfig } from "./server-config";
+import { stdioTransport } from "./stdio-transport";
+
+/** Long enough for `npx` to fetch a server. */
+const CONNECT_MS = 30_000;
+const CHECK_MS = 10_000;
+const FIRST_RETRY_MS = 1_000;
+const LAST_RETRY_MS = 60_000;
+
+/** One process's connection to one server. Once started, it reconnects until it is closed. */
+export class McpConnection {
+  state: McpState = "connecting";
+  /** Why it is down. It may hold what the server wrote, so it is for admins and logs. */
+  problem: string | null = null;
+  /** As last listed. A new array only when the tools have changed. */
+  tools: Tool[] | undefined;
+  readonly signIn: SignIn | undefined;
+
+  #client: Client | undefined;
+  #connecting: Promise<Client> | undefined;
+  #checking: Promise<void> | undefined;
+  #retry: NodeJS.Timeout | undefined;
+  #failures = 0;
+  #stderr = "";
+  readonly #closed = new AbortController();
+
+  constructor(
+    readonly name: string,
+    readonly config: McpConnectionConfig,
+  ) {
+    if (!("url" in config) || config.authProvider) return;
+    const hasOwnToken = Object.keys(config.headers ?? {}).some((header) => /^authorization$/i.test(header));
+    if (!hasOwnToken) this.signIn = new SignIn(config.url, config.oauth);
+  }
+
+  /** Throws an error that any user may read. */
+  async client(): Promise<Client> {
+    if (this.#client) return this.#client;
+    this.#connecting ??= this.#connect().finally(() => {
+      this.#connecting = undefined;
+    });
+    return this.#connecting;
+  }
+
+  /** Brings `state` and `tools` up to date. */
+  check(): Promise<void> {
+    const client = this.#client;
+    const asking = (): Promise<unknown> =>
+      client ? this.#listTools(client).catch((error) => this.drop(client, error)) : this.client();
+    const done = (): void => {
+      this.#checking = undefined;
+    };
+    this.#checking ??= asking().then(done, done);
+    return this.#checking;
+  }
+
+  /** For a change of credentials, which a session that is open or opening does not have. */
+  async reconnect(): Promise<void> {
+    await this.#connecting?.catch(() => {});
+    const client = this.#client;
+    this.#client = undefined;
+    await client?.close();
+    await this.client().catch(() => {});
+  }
+
+  /** Gives up a client that has failed. */
+  drop(client: Client, error: unknown): void {
+    if (this.#client !== client) return;
+    this.#client = undefined;
+    client.close().catch(() => {});
+    this.#fail(error);
+  }
+
+  async close(): Promise<void> {
+    this.#closed.abort();
+    clearTimeout(this.#retry);
+    await this.#connecting?.catch(() => {});
+    await this.#client?.close();
+  }
+
+  /** Why the server cannot be used now, and what to do. */
+  whyUnavailable(): string {
+    return this.state === "needs_sign_in"
+      ? `The MCP server ${this.name} needs an admin to sign in on the Agents page.`
+      : `The MCP server ${this.name} is not available: the Agents page shows its state.`;
+  }
+
+  #transport(): Transport {
+    const { config } = this;
+    this.#stderr = "";
+    if ("command" in config) {
+      return stdioTransport(config, (text) => {
+        this.#stderr = (this.#stderr + text).slice(-2000);
+      });
+    }
+    return new StreamableHTTPClientTransport(new URL(config.url), {
+      requestInit: { headers: config.headers },
+      authProvider: config.authProvider ?? this.signIn,
+    });
+  }
+
+  async #connect(): Promise<Client> {
+    clearTimeout(this.#retry);
+    const client = new Client(
+      { name: "countersign", version: "1" },
+      {
+        // On stdio, negotiating would start the server twice.
+        versionNegotiation: { mode: "url" in this.config ? "auto" : "legacy" },
+        listChanged: { tools: { autoRefresh: false, onChanged: () => void this.check() } },
+      },
+    );
+    try {
+      this.#closed.signal.throwIfAborted();
+      await client.connect(this.#transport(), { timeout: CONNECT_MS, signal: this.#closed.signal });
+      await this.#listTools(client);
+    } catch (error) {
+      await client.close().catch(() => {});
+      this.#fail(error);
+      throw new Error(this.whyUnavailable());
+    }
+    const connectedAt = Date.now();
+    client.onclose = () => {
+      // A server that keeps crashing soon after it starts is tried less and less often.
+      if (Date.now() - connectedAt > LAST_RETRY_MS) this.#failures = 0;
+      this.drop(client, new Error("The server closed the connection"));
+    };
+    // HTTP has no connection to lose, so a broken stream is the only sign that the server has gone.
+    if ("url" in this.config) client.onerror = () => void this.check();
+    Object.assign(this, { state: "connected", problem: null });
+    this.#client = client;
+    return client;
+  }
+
+  async #listTools(client: Client): Promise<void> {
+    const listed = await client.listTools(undefined, { timeout: CHECK_MS, cacheMode: "refresh" });
+    const wanted = this.config.tools;
+    // In one order, or the prompt cache would miss.
+    const tools = listed.tools
+      .filter(({ name }) => !wanted || wanted.includes(name))
+      .sort((a, b) => (a.name < b.name ? -1 : 1));
+    if (JSON.stringify(tools) !== JSON.stringify(this.tools)) this.tools = tools;
+  }
+
+  #fail(error: unknown): void {
+    if (this.#closed.signal.aborted) return;
+    const needsSignIn = this.signIn && classifyFailure(error) === "unauthorized";
+    const reason = oneLine([...new Set(causesOf(error).map(({ message }) => message))].join(": "), 300);
+    const problem = needsSignIn ? null : [reason, this.#stderr.trim()].filter(Boolean).join("\n");
+    if (problem && problem !== this.problem) log.warn({ server: this.name, reason }, "An MCP server is down");
+    Object.assign(this, { state: needsSignIn ? "needs_sign_in" : "down", problem });
+    // Only a person can end the wait for a sign-in, and the next run finds that they have.
+    if (needsSignIn) return;
+    const delay = Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LAST_RETRY_MS);
+    this.#retry = setTimeout(() => this.check(), delay).unref();
+  }
+}

@@ -1,0 +1,30 @@
+import { ProtocolError, SdkHttpError, UnauthorizedError } from "@modelcontextprotocol/client";
+import { causesOf } from "@/lib/domain/errors";
+
+/** The gate makes the action `unknown`, for a person to settle. */
+export class OutcomeUnknownError extends Error {
+  readonly code = "outcome_unknown";
+}
+
+export type McpFailure =
+  /** The server answered, with an error. */
+  | "answered"
+  | "unauthorized"
+  /** The request did not reach the server, or its session had ended: nothing ran. */
+  | "not_delivered"
+  /** The request may have been acted on. */
+  | "no_answer";
+
+const NOT_SENT = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "NOT_CONNECTED", "renewal_failed"];
+
+export function classifyFailure(error: unknown): McpFailure {
+  const causes = causesOf(error);
+  const status = causes.find((cause) => cause instanceof SdkHttpError)?.status ?? 0;
+  if (status === 401 || causes.some((cause) => cause instanceof UnauthorizedError)) return "unauthorized";
+  // The specification gives 404 for a session that has ended. Many servers give 400.
+  if (status === 404 || status === 400) return "not_delivered";
+  if (causes.some((cause) => "code" in cause && NOT_SENT.includes(String(cause.code))))
+    return "not_delivered";
+  if (status > 400 && status < 500 && status !== 408) return "answered";
+  return causes.some((cause) => cause instanceof ProtocolError) ? "answered" : "no_answer";
+}

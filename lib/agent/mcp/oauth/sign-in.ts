@@ -1,0 +1,121 @@
+import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  type AuthProvider,
+  auth,
+  extractWWWAuthenticateParams,
+  type FetchLike,
+  OAuthError,
+  refreshAuthorization,
+  UnauthorizedError,
+} from "@modelcontextprotocol/client";
+import { shortHash } from "@/lib/infra/hash";
+import type { OAuthSettings } from "../server-config";
+import { attemptProvider } from "./attempt-provider";
+import { deleteGrant, type Grant, readGrant, renewGrant, writeGrant } from "./grant-store";
+
+const ATTEMPT_MS = 10 * 60_000;
+const REQUEST_MS = 15_000;
+const POLL_MS = 100;
+const REVOKED = ["invalid_grant", "invalid_client", "unauthorized_client"];
+
+const fetchFn: FetchLike = (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_MS) });
+
+async function refreshed(grant: Grant): Promise<Grant> {
+  const { discovery, client, tokens, resource } = grant;
+  if (!discovery || !client || !tokens?.refresh_token) return {};
+  try {
+    const renewed = await refreshAuthorization(discovery.authorizationServerUrl, {
+      metadata: discovery.authorizationServerMetadata,
+      clientInformation: client,
+      refreshToken: tokens.refresh_token,
+      resource,
+      fetchFn,
+    });
+    return { ...grant, tokens: renewed };
+  } catch (error) {
+    if (error instanceof OAuthError && REVOKED.includes(error.code)) return {};
+    // The server's own words are left out, since they may quote the token.
+    throw Object.assign(new Error("The sign-in could not be renewed just now"), { code: "renewal_failed" });
+  }
+}
+
+/** The installation's OAuth sign-in to one server. Every process reads it from the database. */
+export class SignIn implements AuthProvider {
+  /** Starts each attempt's `state`, so that a callback can be matched to its server. */
+  readonly key: string;
+  #challenge: { resourceMetadataUrl?: URL; scope?: string } = {};
+  #lastSent: string | undefined;
+
+  constructor(
+    private readonly serverUrl: string,
+    private readonly settings: OAuthSettings = {},
+  ) {
+    this.key = shortHash(serverUrl, settings.clientId ?? "", settings.scope ?? "");
+  }
+
+  async #storedToken(): Promise<string | undefined> {
+    return (await readGrant(this.key))?.tokens?.access_token;
+  }
+
+  async isSignedIn(): Promise<boolean> {
+    return (await this.#storedToken()) !== undefined;
+  }
+
+  async token(): Promise<string | undefined> {
+    this.#lastSent = await this.#storedToken();
+    return this.#lastSent;
+  }
+
+  /** Returns once there is a newer token than the one refused, from this process or another. */
+  async onUnauthorized({ response }: { response: Response }): Promise<void> {
+    const { resourceMetadataUrl, scope } = extractWWWAuthenticateParams(response);
+    this.#challenge = { resourceMetadataUrl, scope };
+    const refused = this.#lastSent;
+    const renew = async (grant: Grant): Promise<Grant> =>
+      grant.tokens?.access_token === refused ? refreshed(grant) : grant;
+    while (refused && (await this.#storedToken()) === refused && !(await renewGrant(this.key, renew))) {
+      await sleep(POLL_MS);
+    }
+    if (!(await this.isSignedIn())) throw new UnauthorizedError();
+  }
+
+  /** An attempt is found only by the person who began it, with the `state` that came back. */
+  #attemptKey = (personId: string, state: string): string => `attempt:${shortHash(personId, state)}`;
+
+  /** Returns where to send the person's browser. */
+  async begin(personId: string, redirectUrl: string): Promise<URL> {
+    const state = `${this.key}.${randomBytes(24).toString("base64url")}`;
+    const grant = { attempt: { redirectUrl, expiresAt: Date.now() + ATTEMPT_MS } };
+    const destinations: URL[] = [];
+    const provider = attemptProvider(grant, this.settings, {
+      state,
+      sendTo: (url) => destinations.push(url),
+    });
+    const scope = this.settings.scope ?? this.#challenge.scope;
+    await auth(provider, { ...this.#challenge, scope, serverUrl: this.serverUrl, fetchFn });
+    const [destination] = destinations;
+    if (!destination || !/^https?:$/.test(destination.protocol)) throw new Error("It has no sign-in page");
+    await writeGrant(this.#attemptKey(personId, state), grant);
+    return destination;
+  }
+
+  /** Returns false if this person has no such attempt under way. An attempt can be finished once. */
+  async finish(
+    personId: string,
+    { state, code, iss }: { state: string; code: string; iss?: string },
+  ): Promise<boolean> {
+    const key = this.#attemptKey(personId, state);
+    const { attempt, ...learned } = (await readGrant(key)) ?? {};
+    if (!(await deleteGrant(key)) || !attempt || attempt.expiresAt < Date.now()) return false;
+    const grant = { ...learned, attempt };
+    const options = { serverUrl: this.serverUrl, authorizationCode: code, iss, fetchFn };
+    await auth(attemptProvider(grant, this.settings), options);
+    await writeGrant(this.key, { ...grant, attempt: undefined });
+    return true;
+  }
+
+  async forget(): Promise<void> {
+    await deleteGrant(this.key);
+  }
+}

@@ -1,0 +1,155 @@
+import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { SignIn } from "@/lib/agent/mcp/oauth/sign-in";
+import { db } from "@/lib/infra/database";
+import { log } from "@/lib/infra/log";
+import { getAgent } from "@/lib/server/agents/get-agent";
+import { beginServerSignIn, finishServerSignIn, signOutOfServer } from "@/lib/server/agents/server-sign-in";
+import { useApp } from "../harness/app";
+import {
+  actionsOf,
+  decide,
+  decideNext,
+  pendingOf,
+  resultsOf,
+  run,
+  settled,
+  threadOf,
+} from "../harness/drive";
+import { admin, reviewer } from "../harness/people";
+import { call } from "../harness/plan-model";
+import { until } from "../harness/until";
+import { startMcpHttpServer } from "../mcp-http-server";
+
+const app = useApp();
+const target = { agent: "test", server: "remote" };
+const echo = call("echo", { message: "Hi" });
+
+let server: Awaited<ReturnType<typeof startMcpHttpServer>>;
+beforeEach(async () => {
+  server = await startMcpHttpServer();
+});
+afterEach(async () => {
+  await app.stop();
+  await server.stop();
+});
+
+const start = (more = {}, env = {}) =>
+  app.start({ mcpServers: { remote: { url: server.url, ...more } }, interruptOn: { echo: false } }, env);
+const view = async () => (await getAgent(admin, { agent: "test" })).servers[0];
+const becomes = (state) => expect.poll(view).toMatchObject({ state });
+const withToken = () => ({ headers: { Authorization: `Bearer ${server.provider.accept("fixed")}` } });
+
+/** Does what the admin's browser would, and gives what it would bring back. */
+async function consent() {
+  const { url } = await beginServerSignIn(admin, target);
+  expect(new URL(url).searchParams.get("code_challenge_method")).toBe("S256");
+  const back = new URL((await fetch(url, { redirect: "manual" })).headers.get("location"));
+  expect(back.pathname).toBe("/api/mcp/callback");
+  return Object.fromEntries(back.searchParams);
+}
+
+describe("credentials from the config", () => {
+  test("headers and an auth provider both work, and a wrong header shows as down", async () => {
+    for (const credentials of [withToken(), { authProvider: { token: async () => "fixed" } }]) {
+      await start(credentials);
+      expect(await resultsOf(await run(echo))).toEqual(["Echo: Hi"]);
+    }
+    await start({ headers: { Authorization: "Bearer wrong" } });
+    await becomes("down");
+  });
+
+  test("a call on a session that the server has forgotten is sent again, and runs once", async () => {
+    await start(withToken());
+    const id = await run(call("get-sum", { a: 1, b: 2 }));
+    server.forgetSessions();
+    await decideNext(id);
+    expect([await resultsOf(id), server.calls]).toEqual([["The sum of 1 and 2 is 3."], ["get-sum"]]);
+  });
+
+  test("a crash in mid-call leaves the outcome unknown, and the server is used again when it is back", async () => {
+    await start(withToken());
+    const id = await run(call("trigger-long-running-operation", { duration: 30, steps: 1 }));
+    await decide((await pendingOf(id))[0]);
+    await until("the call arrives", () => server.calls.length > 0);
+    await server.stop();
+    await settled(id);
+    expect(await actionsOf(id)).toMatchObject([{ status: "unknown" }]);
+    await becomes("down");
+    await server.restart();
+    expect(await resultsOf(await run(echo))).toEqual(["Echo: Hi"]);
+    expect(server.calls).toEqual(["trigger-long-running-operation", "echo"]);
+  });
+});
+
+describe("OAuth", () => {
+  test("an admin signs in once; tokens are renewed, survive a restart, and are never stored or logged bare", async () => {
+    const logged = vi.spyOn(log, "warn");
+    await start();
+    expect((await threadOf(await run(echo))).error).toContain("needs an admin to sign in");
+    expect(await finishServerSignIn(admin, await consent())).toEqual({ agent: "test", outcome: "done" });
+    expect(await view()).toMatchObject({ state: "connected", signedIn: true });
+
+    server.provider.expireAccessTokens();
+    expect(await resultsOf(await run([echo, echo, echo]))).toEqual(Array(3).fill("Echo: Hi"));
+    expect(server.provider.refreshes).toBe(1);
+    await start();
+    expect(await resultsOf(await run(echo))).toEqual(["Echo: Hi"]);
+
+    const audit = await db().auditEntry.findMany();
+    expect(audit.map(({ type }) => type)).toContain("mcp.signed_in");
+    const grants = (await db().mcpGrant.findMany()).map(({ sealed }) => sealed + atob(sealed));
+    const kept = JSON.stringify([grants, audit, logged.mock.calls, await view()]);
+    expect(server.provider.issued.filter((token) => kept.includes(token))).toEqual([]);
+    expect(server.provider.issued).toHaveLength(4);
+
+    await signOutOfServer(admin, target);
+    expect(await view()).toMatchObject({ state: "needs_sign_in", signedIn: false });
+  });
+
+  test("processes that find a token expired together renew it once", async () => {
+    await start();
+    await finishServerSignIn(admin, await consent());
+    const processes = [1, 2, 3].map(() => new SignIn(server.url));
+    await Promise.all(processes.map((signIn) => signIn.token()));
+    await Promise.all(processes.map((signIn) => signIn.onUnauthorized({ response: new Response() })));
+    expect(server.provider.refreshes).toBe(1);
+  });
+
+  test("a revoked grant, or a new secret, asks for sign-in again", async () => {
+    await start();
+    await finishServerSignIn(admin, await consent());
+    server.provider.expireAccessTokens();
+    server.provider.refreshTokens.clear();
+    expect(await resultsOf(await run(echo))).toEqual([expect.stringContaining("needs an admin to sign in")]);
+    await becomes("needs_sign_in");
+
+    await finishServerSignIn(admin, await consent());
+    await start({}, { COUNTERSIGN_SECRET: "another secret, of 32 characters or more" });
+    await becomes("needs_sign_in");
+  });
+
+  test("only the admin who began a sign-in can finish it, once, with its own state", async () => {
+    await start();
+    await expect(beginServerSignIn(reviewer, target)).rejects.toMatchObject({ code: "forbidden" });
+    const back = await consent();
+    const outcome = async (actor, input) => (await finishServerSignIn(actor, input)).outcome;
+    expect(await outcome({ ...admin, id: "another-admin" }, back)).toBe("expired");
+    expect(await outcome(admin, { ...back, state: `${back.state}x` })).toBe("expired");
+    expect(await outcome(admin, { state: back.state })).toBe("refused");
+    expect(await outcome(admin, { ...(await consent()), code: "wrong" })).toBe("failed");
+    expect(await outcome(admin, back)).toBe("done");
+    expect(await outcome(admin, back)).toBe("expired");
+  });
+
+  test("a client that was registered by hand is used as it is", async () => {
+    const client = {
+      client_id: "ours",
+      client_secret: "s",
+      redirect_uris: ["http://127.0.0.1:3000/api/mcp/callback"],
+    };
+    await server.provider.clientsStore.registerClient(client);
+    await start({ oauth: { clientId: "ours", clientSecret: "s" } });
+    expect((await finishServerSignIn(admin, await consent())).outcome).toBe("done");
+    expect([...server.provider.clientsStore.clients.keys()]).toEqual(["ours"]);
+  });
+});

@@ -1,0 +1,138 @@
+import { createSummarizationMiddleware, StateBackend } from "deepagents";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { threadUsage } from "@/lib/server/steps/thread-usage";
+import { retryThread } from "@/lib/server/threads/retry-thread";
+import { stopThread } from "@/lib/server/threads/stop-thread";
+import { type BedrockMock, MOCK_MODEL, startBedrockMock } from "../bedrock-mock/bedrock-mock";
+import { useApp } from "../harness/app";
+import { actionsOf, decideNext, fork, run, say, settled, stepsOf, threadOf } from "../harness/drive";
+import { member, otherMember } from "../harness/people";
+import { call } from "../harness/plan-model";
+import { paid, testTools } from "../harness/tools";
+import { latch, until } from "../harness/until";
+
+const app = useApp();
+
+let mock: BedrockMock;
+beforeEach(async () => {
+  mock = await startBedrockMock();
+  for (const [name, value] of Object.entries(mock.env)) vi.stubEnv(name, value);
+});
+afterEach(async () => {
+  await mock.close();
+  vi.unstubAllEnvs();
+  expect(mock.refusals).toEqual([]);
+});
+
+const pays = (amount) => ({ toolCalls: [call("pay", { amount })] });
+
+async function start(agent = {}, config = {}) {
+  const { pay, acting, effects } = testTools();
+  const tools = [pay, acting("quiet", () => ""), acting("hurry")];
+  const interruptOn = { pay: true, hurry: { expiresIn: 1 } };
+  await app.startWith({ agents: { test: { model: MOCK_MODEL, tools, interruptOn, ...agent } }, ...config });
+  return effects;
+}
+
+test("the next request is valid whatever has happened on a thread", async () => {
+  const effects = await start();
+  mock.queue({ reasoning: "Careful.", toolCalls: [call("pay", { amount: 1 }), call("quiet")] }, {});
+  const id = await run();
+  expect(await decideNext(id, "reject")).toBe("idle");
+  expect((await stepsOf(id)).at(-1).shortfall).toBe("empty");
+
+  mock.queue({ toolCalls: [call("hurry")] });
+  await say(id, "Let it expire");
+  await until("it expires", async () => (await threadOf(id)).status === "idle");
+
+  mock.queue(pays(2));
+  await say(id, "Stop while it waits");
+  await stopThread(member, { threadId: id });
+  await settled(id);
+  expect(await say(id, "Go on")).toBe("idle");
+
+  const held = latch();
+  const count = mock.requests.length;
+  mock.queue({ text: "Half a", holdUntil: held.opened });
+  const stopped = say(id, "Stop while it writes");
+  await until("the reply begins", () => mock.requests.length > count);
+  await stopThread(member, { threadId: id });
+  await stopped;
+  held.open();
+  expect(await say(id, "Go on")).toBe("idle");
+
+  for (const step of await stepsOf(id)) {
+    expect(await threadOf(await fork(id, step, "From here"))).toMatchObject({ status: "idle" });
+  }
+  expect(effects).toEqual([{ tool: "quiet" }]);
+});
+
+test("a summary keeps the thread valid", async () => {
+  const limits = { trigger: { type: "messages", value: 5 }, keep: { type: "messages", value: 2 } };
+  await start({ middleware: [createSummarizationMiddleware({ backend: new StateBackend(), ...limits })] });
+  mock.queue(...Array(2).fill({ toolCalls: [call("quiet"), call("quiet")] }));
+  const id = await run();
+  expect(await say(id, "More")).toBe("idle");
+  expect(mock.requests.at(-1).body.messages[0].content[0].text).toContain("has been summarized");
+});
+
+test("a call that was cut off reaches no reviewer", async () => {
+  await start();
+  mock.queue({ toolCalls: [{ name: "pay", json: '{"amount":18' }], stopReason: "max_tokens" }, pays(180));
+  const id = await run();
+  expect((await actionsOf(id)).map(({ proposedArgs }) => proposedArgs.amount)).toEqual([180]);
+});
+
+test("a failed run says what to do, and a retry repeats no effect", async () => {
+  const effects = await start();
+  mock.queue(pays(5), {
+    error: { status: 403, type: "ExpiredTokenException", message: "The token is expired" },
+  });
+  const id = await run();
+  expect(await decideNext(id)).toBe("failed");
+  expect((await threadOf(id)).error).toMatch(/^The AWS credentials have expired/);
+  await retryThread(member, { threadId: id });
+  expect([await settled(id), effects]).toEqual(["idle", [paid(5)]]);
+});
+
+test("the cache survives a pause, a restart and a fork, and each thread counts what it spent", async () => {
+  const agent = { systemPrompt: "Be careful. ".repeat(1500) };
+  await start(agent);
+  mock.queue({ reasoning: "Careful.", ...pays(5) });
+  const id = await run();
+  await start(agent);
+  await decideNext(id);
+  const forked = await fork(id, (await stepsOf(id)).at(-1), "And then?");
+
+  const [first, second, third] = mock.requests.map(({ usage }) => usage);
+  expect(second.cacheReadInputTokens).toBe(first.cacheWriteInputTokens);
+  expect(third.cacheReadInputTokens).toBe(first.cacheWriteInputTokens + second.cacheWriteInputTokens);
+
+  const [cacheRead, output] = [second.cacheReadInputTokens, first.outputTokens + second.outputTokens];
+  const cacheWrite = third.cacheReadInputTokens;
+  const near = (millionths) => expect.closeTo(millionths * 1.1e-6, 9);
+  expect(await threadUsage(member, { threadId: id })).toMatchObject({
+    calls: 2,
+    cacheRead,
+    cacheWrite,
+    output,
+    cost: {
+      input: near(cacheRead * 0.1 + cacheWrite * 1.25),
+      output: near(output * 5),
+      saved: near(cacheRead * 0.9 - cacheWrite * 0.25),
+    },
+  });
+  expect(await threadUsage(member, { threadId: forked })).toMatchObject({ calls: 1, cacheRead: cacheWrite });
+  await expect(threadUsage(otherMember, { threadId: id })).rejects.toMatchObject({ code: "not_found" });
+});
+
+test("a model with no known price shows tokens and no cost, until the config gives one", async () => {
+  const model = "bedrock:meta.llama3-3-70b-instruct-v1:0";
+  await start({ model });
+  const unpriced = await threadUsage(member, { threadId: await run() });
+  expect(unpriced).toMatchObject({ input: mock.requests[0].usage.inputTokens, cost: null, unpricedCalls: 1 });
+
+  await start({ model }, { prices: { [model]: { input: 1e6, output: 0 } } });
+  const priced = await threadUsage(member, { threadId: await run() });
+  expect(priced.cost).toEqual({ input: priced.input, output: 0, saved: 0 });
+});
