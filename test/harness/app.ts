@@ -1,4 +1,5 @@
 import { afterAll, beforeAll } from "vitest";
+import { clearHistoryCache } from "@/lib/agent/history/history-objects";
 import { Closers } from "@/lib/cli/closers";
 import { startRuntime } from "@/lib/cli/start-runtime";
 import { startEmbeddedDatabase } from "@/lib/infra/embedded/embedded-database";
@@ -24,6 +25,7 @@ export function useApp() {
     /** Starts, or restarts, with a whole config. */
     async startWith(config, env = {}) {
       await closers.close();
+      clearHistoryCache();
       app.notices = [];
       app.requests = [];
       const settings = readSettings({
