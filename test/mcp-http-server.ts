@@ -59,6 +59,7 @@ export async function startMcpHttpServer() {
   const url = new URL(`http://127.0.0.1:${port}/mcp`);
   const provider = new Provider();
   const sessions = new Map<string, StreamableHTTPServerTransport>();
+  const servers: ReturnType<typeof createServer>["server"][] = [];
   /** The names of the tools that were called. */
   const calls: string[] = [];
 
@@ -79,6 +80,7 @@ export async function startMcpHttpServer() {
         });
         const { server, cleanup } = createServer();
         transport.onclose = () => cleanup(transport.sessionId);
+        servers.push(server);
         await server.connect(transport);
       }
       if (request.body?.method === "tools/call") calls.push(request.body.params.name);
@@ -90,6 +92,7 @@ export async function startMcpHttpServer() {
     url: url.href,
     provider,
     calls,
+    servers,
     forgetSessions: () => sessions.clear(),
     /** Drops every connection, as a crash would. */
     async stop() {

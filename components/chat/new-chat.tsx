@@ -11,11 +11,16 @@ import type { AgentView } from "@/lib/domain/agent";
 import { Composer } from "./composer";
 import { DemoLabel } from "./demo-label";
 
-type Props = { agents: AgentView[]; create: Operation<{ agent: string; message: string }, { id: string }> };
+type Props = {
+  agents: AgentView[];
+  /** The agent to begin with. */
+  first?: string;
+  create: Operation<{ agent: string; message: string }, { id: string }>;
+};
 
-export function NewChat({ agents, create }: Props): ReactNode {
+export function NewChat({ agents, first, create }: Props): ReactNode {
   const router = useRouter();
-  const [name, setName] = useState<string>();
+  const [name, setName] = useState(first);
   const [text, setText] = useStored<string>("message:new");
   const { run, busy, error } = useOperation(create);
   const [opening, startOpening] = useTransition();

@@ -11,7 +11,7 @@ function usesMcp(agent: AgentConfig | SubagentConfig): boolean {
   );
 }
 
-/** Contacts no MCP server: `startServers` does. */
+/** Contacts no MCP server: `openServers` does. */
 export async function loadAgents(config: Config, options: BuildOptions): Promise<Map<string, LoadedAgent>> {
   const loaded = new Map<string, LoadedAgent>();
   const pool: ConnectionPool = new Map();

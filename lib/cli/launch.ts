@@ -7,6 +7,8 @@ import { startRuntime } from "./start-runtime";
 export async function launch(settings: Settings, origin: string, closers: Closers): Promise<void> {
   // Tools keep their own data there, whatever their working folder.
   process.env.COUNTERSIGN_DATA_DIR = settings.dataDir;
+  // A Bedrock model that the config builds itself, or names as a fallback, reads only this variable.
+  if (process.env.AWS_REGION) process.env.AWS_DEFAULT_REGION = process.env.AWS_REGION;
   const file = findConfig(settings.configPath);
   console.log(`Loading the agents of ${file}`);
   const config = await readConfig(file);

@@ -1,6 +1,6 @@
 import type { Config } from "@/lib/agent/config";
 import { loadAgents } from "@/lib/agent/load-agents";
-import { closeServers, startServers } from "@/lib/agent/mcp/start-servers";
+import { awaitServers, openServers } from "@/lib/agent/mcp/start-servers";
 import { agents } from "@/lib/agent/registry";
 import { prepareDataFolder, readOrCreateSecret } from "@/lib/infra/data-folder";
 import { database } from "@/lib/infra/database";
@@ -32,6 +32,7 @@ export async function startRuntime(options: RuntimeOptions, closers: Closers): P
   log.level = given.logLevel;
   settings.set({ ...given, origin, secret: secretOf(given) });
   agents.set(await loadAgents(config, { defaultModel: given.model, notice }));
+  closers.add(openServers(agents.get()));
 
   await openDatabase(given, closers);
   if (given.adminToken) await ensureTokenAdmin();
@@ -39,8 +40,7 @@ export async function startRuntime(options: RuntimeOptions, closers: Closers): P
   closers.add(listener.close);
   notices.set(listener);
 
-  closers.add(() => closeServers(agents.get()));
-  await startServers(agents.get(), notice);
+  await awaitServers(agents.get(), notice);
 
   if (given.worker) closers.add((await startWorker(given.concurrency)).stop);
 }

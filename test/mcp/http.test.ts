@@ -1,4 +1,6 @@
-import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { SignIn } from "@/lib/agent/mcp/oauth/sign-in";
 import { db } from "@/lib/infra/database";
 import { log } from "@/lib/infra/log";
@@ -81,6 +83,29 @@ describe("credentials from the config", () => {
   });
 });
 
+test("a tool that a server adds later is offered, and gated", async () => {
+  await start(withToken());
+  await becomes("connected");
+  for (const session of server.servers) session.registerTool("late.tool", {}, () => ({ content: [] }));
+  await expect.poll(async () => JSON.stringify(await getAgent(admin, target))).toContain("late_tool");
+  const id = await run(call("late_tool"));
+  expect(server.calls).toEqual([]);
+  await decideNext(id);
+  expect(server.calls).toEqual(["late.tool"]);
+});
+
+test("an error that quotes a header is shown without it", async () => {
+  const quoting = createServer((request, response) =>
+    response.writeHead(500).end(`Bad ${request.headers["x-key"]}`),
+  );
+  await once(quoting.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => quoting.close().closeAllConnections());
+  await start({ url: `http://127.0.0.1:${quoting.address().port}`, headers: { "X-Key": "a-secret-key" } });
+  await becomes("down");
+  expect((await view()).problem).toMatch(/500|Bad \[hidden\]/);
+  expect((await view()).problem).not.toContain("a-secret-key");
+});
+
 describe("OAuth", () => {
   test("an admin signs in once; tokens are renewed, survive a restart, and are never stored or logged bare", async () => {
     const logged = vi.spyOn(log, "warn");
@@ -131,12 +156,12 @@ describe("OAuth", () => {
   test("only the admin who began a sign-in can finish it, once, with its own state", async () => {
     await start();
     await expect(beginServerSignIn(reviewer, target)).rejects.toMatchObject({ code: "forbidden" });
-    const back = await consent();
     const outcome = async (actor, input) => (await finishServerSignIn(actor, input)).outcome;
+    expect(await outcome(admin, { ...(await consent()), code: "wrong" })).toBe("failed");
+    const back = await consent();
     expect(await outcome({ ...admin, id: "another-admin" }, back)).toBe("expired");
     expect(await outcome(admin, { ...back, state: `${back.state}x` })).toBe("expired");
     expect(await outcome(admin, { state: back.state })).toBe("refused");
-    expect(await outcome(admin, { ...(await consent()), code: "wrong" })).toBe("failed");
     expect(await outcome(admin, back)).toBe("done");
     expect(await outcome(admin, back)).toBe("expired");
   });

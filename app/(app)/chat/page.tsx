@@ -10,9 +10,12 @@ import { create } from "./actions";
 
 export const metadata: Metadata = { title: "New chat" };
 
-export default async function NewChatPage(): Promise<ReactNode> {
+type Props = { searchParams: Promise<{ agent?: string }> };
+
+export default async function NewChatPage({ searchParams }: Props): Promise<ReactNode> {
   const actor = await pageActor();
-  if (can(actor, "chat")) return <NewChat agents={await listAgents(actor)} create={create} />;
+  const { agent } = await searchParams;
+  if (can(actor, "chat")) return <NewChat agents={await listAgents(actor)} first={agent} create={create} />;
   return (
     <EmptyState icon={Eye} title="Your role only reads">
       You can open any thread from Threads. An admin can change your role.

@@ -1,5 +1,6 @@
 import {
   Client,
+  SdkErrorCode,
   StreamableHTTPClientTransport,
   type Tool,
   type Transport,
@@ -26,6 +27,8 @@ export class McpConnection {
   problem: string | null = null;
   /** As last listed. A new array only when the tools have changed. */
   tools: Tool[] | undefined;
+  /** Tool calls that await their answer. */
+  calls = 0;
   readonly signIn: SignIn | undefined;
 
   #client: Client | undefined;
@@ -57,8 +60,12 @@ export class McpConnection {
   /** Brings `state` and `tools` up to date. */
   check(): Promise<void> {
     const client = this.#client;
+    const onFailure = (failed: Client, error: Error & { code?: string }): void => {
+      // A server that is busy with a call may be slow to answer, and closing it would end that call.
+      if (this.calls === 0 || error.code !== SdkErrorCode.RequestTimeout) this.drop(failed, error);
+    };
     const asking = (): Promise<unknown> =>
-      client ? this.#listTools(client).catch((error) => this.drop(client, error)) : this.client();
+      client ? this.#listTools(client).catch((error) => onFailure(client, error)) : this.client();
     const done = (): void => {
       this.#checking = undefined;
     };
@@ -95,6 +102,15 @@ export class McpConnection {
     return this.state === "needs_sign_in"
       ? `The MCP server ${this.name} needs an admin to sign in on the Agents page.`
       : `The MCP server ${this.name} is not available: the Agents page shows its state.`;
+  }
+
+  /** An error in words. A server may quote what it was sent, so credentials are taken out. */
+  describe(error: unknown): string {
+    const headers = "url" in this.config ? Object.values(this.config.headers ?? {}) : [];
+    const secrets = [...headers, this.signIn?.lastSent ?? ""].map((value) => value.split(" ").at(-1) ?? "");
+    let text = [...new Set(causesOf(error).map(({ message }) => message))].join(": ");
+    for (const secret of secrets) if (secret.length >= 8) text = text.replaceAll(secret, "[hidden]");
+    return oneLine(text, 1000);
   }
 
   #transport(): Transport {
@@ -156,9 +172,11 @@ export class McpConnection {
   #fail(error: unknown): void {
     if (this.#closed.signal.aborted) return;
     const needsSignIn = this.signIn && classifyFailure(error) === "unauthorized";
-    const reason = oneLine([...new Set(causesOf(error).map(({ message }) => message))].join(": "), 300);
-    const problem = needsSignIn ? null : [reason, this.#stderr.trim()].filter(Boolean).join("\n");
-    if (problem && problem !== this.problem) log.warn({ server: this.name, reason }, "An MCP server is down");
+    const problem = needsSignIn
+      ? null
+      : [this.describe(error), this.#stderr.trim()].filter(Boolean).join("\n");
+    if (problem && problem !== this.problem)
+      log.warn({ server: this.name, problem }, "An MCP server is down");
     Object.assign(this, { state: needsSignIn ? "needs_sign_in" : "down", problem });
     // Only a person can end the wait for a sign-in, and the next run finds that they have.
     if (needsSignIn) return;

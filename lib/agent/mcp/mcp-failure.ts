@@ -19,12 +19,15 @@ const NOT_SENT = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "NOT_CONNECTED", "re
 
 export function classifyFailure(error: unknown): McpFailure {
   const causes = causesOf(error);
+  const says = (pattern: RegExp): boolean => causes.some(({ message }) => pattern.test(message));
   const status = causes.find((cause) => cause instanceof SdkHttpError)?.status ?? 0;
   if (status === 401 || causes.some((cause) => cause instanceof UnauthorizedError)) return "unauthorized";
   // The specification gives 404 for a session that has ended. Many servers give 400.
-  if (status === 404 || status === 400) return "not_delivered";
+  if (status === 404 || (status === 400 && says(/session|not initialized/i))) return "not_delivered";
   if (causes.some((cause) => "code" in cause && NOT_SENT.includes(String(cause.code))))
     return "not_delivered";
-  if (status > 400 && status < 500 && status !== 408) return "answered";
+  if (status >= 400 && status < 500 && status !== 408) return "answered";
+  // The SDK refuses a result that breaks the tool's output schema, but by then the tool has run.
+  if (says(/structured content/i)) return "no_answer";
   return causes.some((cause) => cause instanceof ProtocolError) ? "answered" : "no_answer";
 }

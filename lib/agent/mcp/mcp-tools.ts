@@ -1,7 +1,6 @@
 import type { DynamicStructuredTool } from "@langchain/core/tools";
 import { loadMcpTools } from "@langchain/mcp-adapters";
 import type { Client } from "@modelcontextprotocol/client";
-import { errorMessage } from "@/lib/domain/errors";
 import { durationMs } from "../gate/rules";
 import type { McpConnection } from "./mcp-connection";
 import { classifyFailure, OutcomeUnknownError } from "./mcp-failure";
@@ -14,18 +13,22 @@ function callThrough(connection: McpConnection): Client["callTool"] {
   return async (request, options) => {
     for (let isFirstTry = true; ; isFirstTry = false) {
       const client = await connection.client();
+      connection.calls++;
       try {
         return await client.callTool(request, { ...options, timeout });
       } catch (error) {
         const failure = classifyFailure(error);
-        if (failure === "answered" || options?.signal?.aborted) throw error;
+        const reason = connection.describe(error);
+        if (options?.signal?.aborted) throw error;
+        if (failure === "answered") throw new Error(reason);
         if (failure === "no_answer") {
           void connection.check();
-          const reason = errorMessage(error);
           throw new OutcomeUnknownError(`The MCP server ${connection.name} gave no result (${reason}).`);
         }
         connection.drop(client, error);
         if (failure === "unauthorized" || !isFirstTry) throw new Error(connection.whyUnavailable());
+      } finally {
+        connection.calls--;
       }
     }
   };

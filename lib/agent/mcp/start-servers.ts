@@ -5,13 +5,15 @@ import type { LoadedAgent } from "../registry";
 /** A server that takes longer goes on connecting while the app serves. */
 const START_WAIT_MS = 1500;
 
-export async function closeServers(agents: Map<string, LoadedAgent>): Promise<void> {
+/** Starts on the servers that need no database, while it opens. Returns the function that closes them all. */
+export function openServers(agents: Map<string, LoadedAgent>): () => Promise<unknown> {
   const connections = [...agents.values()].flatMap(({ servers }) => [...servers.values()]);
-  await Promise.all(connections.map((connection) => connection.close()));
+  for (const connection of connections) if (!connection.signIn) void connection.check();
+  return () => Promise.all(connections.map((connection) => connection.close()));
 }
 
 /** Needs the database, for sign-ins. A server that is away disables its agent; a wrong rule stops the start. */
-export async function startServers(
+export async function awaitServers(
   agents: Map<string, LoadedAgent>,
   notice: (text: string) => void,
 ): Promise<void> {

@@ -3,7 +3,7 @@ import { type AgentMiddleware, createMiddleware, type ModelRequest } from "langc
 import { isBedrockModel } from "./bedrock/guard-client";
 import { toBedrockMessage } from "./bedrock/to-bedrock-message";
 import { callWithRetries } from "./call-with-retries";
-import { BrokenStreamError, ModelError } from "./model-failure";
+import { ModelError } from "./model-failure";
 import { concreteModel, modelId } from "./model-instance";
 import { type Ending, endingOf } from "./reply-ending";
 import { recordCall } from "./reply-record";
@@ -49,21 +49,13 @@ export function modelMiddleware({ backOffMs = 1000 } = {}): AgentMiddleware[] {
     async wrapModelCall(given, handler) {
       const startedAt = Date.now();
       const model = await concreteModel(given.model);
-      const onBedrock = isBedrockModel(model);
-      const request = onBedrock ? forBedrock({ ...given, model }, model.model) : given;
+      const request = isBedrockModel(model) ? forBedrock({ ...given, model }, model.model) : given;
+      const retrying = { signal: request.runtime.signal, backOffMs };
       const discarded: AIMessage[] = [];
-      for (
-        let messages = request.messages;
-        ;
-        messages = [...request.messages, new HumanMessage(UNFINISHED_CALL)]
-      ) {
-        const call = async (): Promise<AIMessage> => {
-          const response = await handler({ ...request, messages });
-          const reply = replyOf(response);
-          if (!onBedrock || !reply || endingOf(reply) !== "unstated") return response;
-          throw new BrokenStreamError("The reply stopped before its end.");
-        };
-        const response = await callWithRetries(call, { signal: request.runtime.signal, backOffMs });
+      for (;;) {
+        const note = discarded.length > 0 ? [new HumanMessage(UNFINISHED_CALL)] : [];
+        const messages = [...request.messages, ...note];
+        const response = await callWithRetries(async () => handler({ ...request, messages }), retrying);
         const reply = replyOf(response);
         if (!reply) return response;
         const ending = endingOf(reply);

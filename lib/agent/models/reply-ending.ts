@@ -1,7 +1,7 @@
 import { type AIMessage, AIMessageChunk } from "@langchain/core/messages";
 import { isRecord } from "@/lib/domain/json";
 
-export type Ending = "complete" | "cut_off" | "filtered" | "malformed" | "unstated";
+export type Ending = "complete" | "cut_off" | "filtered" | "malformed";
 
 const ENDINGS: [RegExp, Ending][] = [
   [/max_(output_)?tokens|length|context_(window_)?exceeded/i, "cut_off"],
@@ -39,7 +39,5 @@ function hasBrokenCall(reply: AIMessage): boolean {
 export function endingOf(reply: AIMessage): Ending {
   const reasons = stopReasons(reply);
   const stated = ENDINGS.find(([pattern]) => pattern.test(reasons))?.[1];
-  if (stated) return stated;
-  if (hasBrokenCall(reply)) return "malformed";
-  return reasons ? "complete" : "unstated";
+  return stated ?? (hasBrokenCall(reply) ? "malformed" : "complete");
 }

@@ -43,7 +43,13 @@ export default async function AgentPage(props: Props): Promise<ReactNode> {
       <PageBody label="Agent">
         <SignInNotice outcome={(await props.searchParams).signIn} />
         {agent.description && <p className="text-base">{agent.description}</p>}
-        {agent.unavailable && <Notice tone="warn">This agent cannot run now. {agent.unavailable}</Notice>}
+        {agent.unavailable && (
+          <Notice tone="warn">
+            {agent.servers.some(({ state }) => state !== "connected")
+              ? "This agent cannot run until its MCP servers are connected."
+              : `This agent cannot run. ${agent.unavailable}`}
+          </Notice>
+        )}
         {agent.servers.length > 0 && (
           <ServerList
             agent={agent.name}

@@ -8,7 +8,7 @@ type Attempt = Grant & Required<Pick<Grant, "attempt">>;
 export function attemptProvider(
   grant: Attempt,
   { clientSecret, clientId, scope }: OAuthSettings,
-  browser?: { state: string; sendTo(url: URL): void },
+  sendBrowserTo?: (url: URL) => void,
 ): OAuthClientProvider {
   const { attempt } = grant;
   const configured = clientId ? { client_id: clientId, client_secret: clientSecret } : undefined;
@@ -24,8 +24,8 @@ export function attemptProvider(
       token_endpoint_auth_method: clientSecret ? undefined : "none",
       scope,
     },
-    state: () => browser?.state ?? "",
-    redirectToAuthorization: (url) => browser?.sendTo(url),
+    state: () => attempt.state,
+    redirectToAuthorization: (url) => sendBrowserTo?.(url),
     clientInformation: () => grant.client ?? configured,
     saveClientInformation: (client) => void Object.assign(grant, { client }),
     discoveryState: () => grant.discovery,

@@ -16,7 +16,7 @@ export type Grant = {
   client?: StoredOAuthClientInformation;
   tokens?: StoredOAuthTokens;
   /** A sign-in that a person has begun. */
-  attempt?: { redirectUrl: string; expiresAt: number; verifier?: string };
+  attempt?: { state: string; redirectUrl: string; expiresAt: number; verifier?: string };
 };
 
 export async function readGrant(key: string): Promise<Grant | undefined> {

@@ -45,7 +45,8 @@ export class SignIn implements AuthProvider {
   /** Starts each attempt's `state`, so that a callback can be matched to its server. */
   readonly key: string;
   #challenge: { resourceMetadataUrl?: URL; scope?: string } = {};
-  #lastSent: string | undefined;
+  /** The access token of the latest request. */
+  lastSent: string | undefined;
 
   constructor(
     private readonly serverUrl: string,
@@ -63,15 +64,15 @@ export class SignIn implements AuthProvider {
   }
 
   async token(): Promise<string | undefined> {
-    this.#lastSent = await this.#storedToken();
-    return this.#lastSent;
+    this.lastSent = await this.#storedToken();
+    return this.lastSent;
   }
 
   /** Returns once there is a newer token than the one refused, from this process or another. */
   async onUnauthorized({ response }: { response: Response }): Promise<void> {
     const { resourceMetadataUrl, scope } = extractWWWAuthenticateParams(response);
     this.#challenge = { resourceMetadataUrl, scope };
-    const refused = this.#lastSent;
+    const refused = this.lastSent;
     const renew = async (grant: Grant): Promise<Grant> =>
       grant.tokens?.access_token === refused ? refreshed(grant) : grant;
     while (refused && (await this.#storedToken()) === refused && !(await renewGrant(this.key, renew))) {
@@ -80,23 +81,20 @@ export class SignIn implements AuthProvider {
     if (!(await this.isSignedIn())) throw new UnauthorizedError();
   }
 
-  /** An attempt is found only by the person who began it, with the `state` that came back. */
-  #attemptKey = (personId: string, state: string): string => `attempt:${shortHash(personId, state)}`;
+  /** A person has one attempt for a server: a new one replaces it. */
+  #attemptKey = (personId: string): string => shortHash(this.key, personId);
 
   /** Returns where to send the person's browser. */
   async begin(personId: string, redirectUrl: string): Promise<URL> {
     const state = `${this.key}.${randomBytes(24).toString("base64url")}`;
-    const grant = { attempt: { redirectUrl, expiresAt: Date.now() + ATTEMPT_MS } };
+    const grant = { attempt: { state, redirectUrl, expiresAt: Date.now() + ATTEMPT_MS } };
     const destinations: URL[] = [];
-    const provider = attemptProvider(grant, this.settings, {
-      state,
-      sendTo: (url) => destinations.push(url),
-    });
+    const provider = attemptProvider(grant, this.settings, (url) => destinations.push(url));
     const scope = this.settings.scope ?? this.#challenge.scope;
     await auth(provider, { ...this.#challenge, scope, serverUrl: this.serverUrl, fetchFn });
     const [destination] = destinations;
     if (!destination || !/^https?:$/.test(destination.protocol)) throw new Error("It has no sign-in page");
-    await writeGrant(this.#attemptKey(personId, state), grant);
+    await writeGrant(this.#attemptKey(personId), grant);
     return destination;
   }
 
@@ -105,9 +103,9 @@ export class SignIn implements AuthProvider {
     personId: string,
     { state, code, iss }: { state: string; code: string; iss?: string },
   ): Promise<boolean> {
-    const key = this.#attemptKey(personId, state);
+    const key = this.#attemptKey(personId);
     const { attempt, ...learned } = (await readGrant(key)) ?? {};
-    if (!(await deleteGrant(key)) || !attempt || attempt.expiresAt < Date.now()) return false;
+    if (attempt?.state !== state || !(await deleteGrant(key)) || attempt.expiresAt < Date.now()) return false;
     const grant = { ...learned, attempt };
     const options = { serverUrl: this.serverUrl, authorizationCode: code, iss, fetchFn };
     await auth(attemptProvider(grant, this.settings), options);

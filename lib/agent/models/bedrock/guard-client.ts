@@ -1,6 +1,7 @@
-import type { ConverseRequest } from "@aws-sdk/client-bedrock-runtime";
+import type { ConverseRequest, ConverseStreamOutput } from "@aws-sdk/client-bedrock-runtime";
 import type { ChatBedrockConverse } from "@langchain/aws";
 import type { BaseLanguageModel } from "@langchain/core/language_models/base";
+import { BrokenStreamError } from "../model-failure";
 import { LearnedLimits } from "./learned-limits";
 import { validRequest } from "./valid-request";
 
@@ -13,6 +14,16 @@ export type BedrockTarget = { model: string; region: string };
 
 export function isBedrockModel(model: Pick<BaseLanguageModel, "getName">): model is ChatBedrockConverse {
   return model.getName() === "ChatBedrockConverse";
+}
+
+/** LangChain would take what had come so far for the whole reply. */
+async function* toItsEnd(events: AsyncIterable<ConverseStreamOutput>): AsyncGenerator<ConverseStreamOutput> {
+  let stopped = false;
+  for await (const event of events) {
+    stopped ||= Boolean(event.messageStop);
+    yield event;
+  }
+  if (!stopped) throw new BrokenStreamError("The reply stopped before its end.");
 }
 
 /**
@@ -33,7 +44,10 @@ export function guardClient({ client, region }: ChatBedrockConverse): void {
         for (let resends = 0; ; resends++) {
           const input = limits.apply(request);
           try {
-            return await next({ ...args, input });
+            const result = await next({ ...args, input });
+            const { output } = result;
+            if ("stream" in output && output.stream) output.stream = toItsEnd(output.stream);
+            return result;
           } catch (error) {
             if (!(error instanceof Error)) throw error;
             if (resends < MOST_RESENDS && limits.learn(error.message, input)) continue;
