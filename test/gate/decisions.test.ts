@@ -6,7 +6,7 @@ import { admin, auditor, member, otherMember, otherReviewer } from "../harness/p
 import { call } from "../harness/plan-model";
 import { paid, testTools } from "../harness/tools";
 
-const app = useApp();
+const app = useApp({ embedded: true });
 
 async function start(rule = true) {
   const { pay, look, acting, effects } = testTools();

@@ -6,17 +6,20 @@ import { startEmbeddedDatabase } from "@/lib/infra/embedded/embedded-database";
 import { readSettings } from "@/lib/infra/settings";
 import { addPeople } from "./people";
 import { PlanModel } from "./plan-model";
-import { dataFolder } from "./scratch";
+import { createDatabase } from "./postgres";
+import { dataFolder, postgresUrl, scratchFolder } from "./scratch";
 
 /**
- * The real runtime and worker in this process, on one embedded database for the whole test file.
+ * The real runtime and worker in this process, on one database for the whole test file: a new one on the
+ * scratch Postgres server, which is quicker, or the embedded one if there is no server or the test asks.
  * Drive it with the operations, or with the shorthands in ./drive.
  */
-export function useApp() {
+export function useApp({ embedded: wantsEmbedded = false } = {}) {
   const closers = new Closers();
   let embedded = null;
   const app = {
     dataDir: "",
+    databaseUrl: "",
     /** What start-up warned of. */
     notices: [],
     /** The messages of each request that the default model got since the last start. */
@@ -29,7 +32,7 @@ export function useApp() {
       app.notices = [];
       app.requests = [];
       const settings = readSettings({
-        DATABASE_URL: embedded.url,
+        DATABASE_URL: app.databaseUrl,
         COUNTERSIGN_DATA_DIR: app.dataDir,
         COUNTERSIGN_LOG_LEVEL: process.env.COUNTERSIGN_LOG_LEVEL ?? "error",
         ...env,
@@ -48,8 +51,10 @@ export function useApp() {
     stop: () => closers.close(),
   };
   beforeAll(async () => {
-    app.dataDir = dataFolder();
-    embedded = await startEmbeddedDatabase(app.dataDir);
+    const server = wantsEmbedded ? "" : postgresUrl();
+    app.dataDir = server ? scratchFolder() : dataFolder();
+    embedded = server ? null : await startEmbeddedDatabase(app.dataDir);
+    app.databaseUrl = embedded?.url ?? (await createDatabase(server));
   });
   afterAll(async () => {
     await closers.close();

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { createJiti } from "jiti";
 import { errorMessage, StartupError } from "@/lib/domain/errors";
@@ -27,6 +27,8 @@ export async function readConfig(file: string): Promise<Config> {
   });
   let config: unknown;
   try {
+    if (readFileSync(file).subarray(0, 8).includes(0))
+      throw new Error("it is saved as UTF-16, and must be UTF-8");
     config = await jiti.import(file, { default: true });
   } catch (error) {
     const cause = oneLine(errorMessage(error).replace(/\nRequire stack:.*/s, ""), 400);

@@ -1,0 +1,148 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { call, delegate, plan } from "../harness/plan-model";
+import { apiClient, spawnCommand } from "../harness/process";
+import { dataFolder } from "../harness/scratch";
+import { until } from "../harness/until";
+
+const TOKEN = "t".repeat(32);
+const harness = (name) => JSON.stringify(fileURLToPath(new URL(`../harness/${name}.ts`, import.meta.url)));
+
+let app;
+let url;
+let api;
+
+beforeAll(async () => {
+  const cwd = dataFolder();
+  writeFileSync(
+    join(cwd, "countersign.config.ts"),
+    `import { PlanModel } from ${harness("plan-model")};
+     import { testTools } from ${harness("tools")};
+     const { pay, ask } = testTools();
+     export default { agents: { mine: { model: new PlanModel(), tools: [pay, ask], interruptOn: { pay: true } } } };`,
+  );
+  app = spawnCommand(["start"], { COUNTERSIGN_DATA_DIR: cwd, COUNTERSIGN_ADMIN_TOKEN: TOKEN }, { cwd });
+  url = await app.ready;
+  api = apiClient(url, TOKEN);
+});
+afterAll(() => app.kill());
+
+const failure = (status, code) => ({ status, body: { error: { code, message: expect.any(String) } } });
+const pending = async (id) => (await api.get(`/actions?status=pending&threadId=${id}`)).body.items;
+
+function settled(id) {
+  return until("it settles", async () => {
+    const { status } = (await api.get(`/threads/${id}`)).body;
+    return status !== "running" && status;
+  });
+}
+
+async function started(...turns) {
+  const created = await api.post("/threads", { agent: "mine", message: plan(...turns) });
+  expect(created.status).toBe(201);
+  await settled(created.body.id);
+  return created.body.id;
+}
+
+test("the launcher uses the config in its working folder, and prints the admin's link", async () => {
+  expect((await api.get("/agents")).body.items).toMatchObject([{ name: "mine" }]);
+  expect(app.stdout).toContain(`Create the admin account: ${url}/invite/`);
+  expect((await fetch(`${url}/api/health`)).status).toBe(200);
+});
+
+test("a thread is asked, answered, edited, forked, stopped and retried", async () => {
+  const id = await started(
+    call("ask", { questions: ["How much?"] }),
+    delegate("general-purpose", call("pay", { amount: 5 })),
+  );
+  expect((await api.get(`/threads/${id}`)).body).toMatchObject({ id, agent: "mine", status: "waiting" });
+  expect(await api.post(`/threads/${id}/messages`, { message: "Hello?" })).toMatchObject(
+    failure(409, "conflict"),
+  );
+  const [question] = await pending(id);
+  expect(question).toMatchObject({ kind: "question", threadId: id, allowedDecisions: ["respond"] });
+  expect(
+    (await api.post(`/actions/${question.id}/decision`, { type: "respond", value: { n: 5 } })).status,
+  ).toBe(200);
+  await settled(id);
+
+  const [action] = await pending(id);
+  const decide = (body) => api.post(`/actions/${action.id}/decision`, body);
+  expect(action).toMatchObject({
+    kind: "approval",
+    tool: "pay",
+    args: { amount: 5 },
+    executedArgs: null,
+    revision: 1,
+  });
+  expect(await decide({ type: "edit", args: { amount: "4" } })).toMatchObject(failure(422, "invalid"));
+  expect(await decide({ type: "approve", revision: 2 })).toMatchObject(failure(409, "conflict"));
+  expect((await decide({ type: "edit", args: { amount: 4 } })).status).toBe(200);
+  expect((await decide({ type: "approve" })).body.error.message).toContain("Admin token already edited");
+  expect(await settled(id)).toBe("idle");
+  expect((await api.get(`/actions/${action.id}`)).body).toMatchObject({
+    status: "succeeded",
+    args: { amount: 5 },
+    executedArgs: { amount: 4 },
+  });
+  expect(await api.post(`/actions/${action.id}/resolution`, { outcome: "retry" })).toMatchObject(
+    failure(409, "conflict"),
+  );
+
+  const steps = [];
+  for (let cursor = ""; cursor !== null; ) {
+    const { items, next } = (await api.get(`/threads/${id}/steps?limit=4&cursor=${cursor}`)).body;
+    steps.push(...items);
+    cursor = next;
+  }
+  expect(steps.map((step) => step.kind + (step.parentId ? "*" : "")).join(" ")).toBe(
+    "user model tool model tool model* tool* model* model",
+  );
+
+  const fork = await api.post(`/threads/${id}/forks`, { stepId: steps[5].id });
+  expect([fork.status, await settled(fork.body.id)]).toEqual([201, "waiting"]);
+  expect((await api.post(`/threads/${fork.body.id}/stop`)).status).toBe(202);
+  expect(await pending(fork.body.id)).toEqual([]);
+  expect((await api.post(`/threads/${fork.body.id}/retry`)).status).toBe(202);
+  expect((await api.post(`/threads/${id}/messages`, { message: "Thanks" })).status).toBe(202);
+  expect((await api.get("/audit/verify")).body).toEqual({
+    ok: true,
+    count: expect.any(Number),
+    head: expect.stringMatching(/^[\da-f]{64}$/),
+  });
+});
+
+test.each([
+  ["an unknown agent", "POST", "/threads", { agent: "constructor", message: "Hi" }, 422],
+  ["a blank message", "POST", "/threads", { agent: "mine", message: " " }, 422],
+  ["a body that is not JSON", "POST", "/threads", "{", 422],
+  ["a body that is a list", "POST", "/threads", "[]", 422],
+  ["a long message", "POST", "/threads", { agent: "mine", message: "x".repeat(200_001) }, 413],
+  ["a huge request", "POST", "/threads", { agent: "mine", message: "x".repeat(9_000_000) }, 413],
+  ["a page that is too long", "GET", "/actions?limit=201", undefined, 422],
+  ["a cursor of its own making", "GET", "/threads?cursor=x", undefined, 422],
+  ["an unknown status", "GET", "/actions?status=nope", undefined, 422],
+  ["an unknown thread", "GET", "/threads/%00", undefined, 404],
+  ["an unknown action", "POST", "/actions/nope/decision", { type: "approve" }, 404],
+  ["an unknown route", "GET", "/nope", undefined, 404],
+])("%s gets a clear error", async (_name, method, path, body, status) => {
+  expect(await api.send(method, path, body)).toMatchObject(failure(status, expect.any(String)));
+});
+
+test("a wrong or missing token is refused", async () => {
+  for (const credentials of ["u".repeat(32), {}]) {
+    for (const path of ["/actions", "/threads", "/events"]) {
+      expect(await apiClient(url, credentials).get(path)).toMatchObject(failure(401, "unauthenticated"));
+    }
+  }
+});
+
+test("Ctrl-C stops it cleanly, though a stream is open and npm passes the signal on a second time", async () => {
+  const stream = await fetch(`${url}/api/v1/events`, { headers: { authorization: `Bearer ${TOKEN}` } });
+  stream.text().catch(() => {});
+  app.signal("SIGINT");
+  expect([await app.kill("SIGINT"), app.stderr]).toEqual([0, ""]);
+  expect(app.stdout).toMatch(/Stopped\.\n$/);
+});

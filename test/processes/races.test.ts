@@ -1,0 +1,107 @@
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { db } from "@/lib/infra/database";
+import { verifyAudit } from "@/lib/server/audit/verify-audit";
+import { stopThread } from "@/lib/server/threads/stop-thread";
+import { actionsOf, pendingOf, run, settled, stepsOf } from "../harness/drive";
+import { admin, member } from "../harness/people";
+import { call } from "../harness/plan-model";
+import { createDatabase } from "../harness/postgres";
+import { apiClient } from "../harness/process";
+import { postgresUrl, scratchFolder } from "../harness/scratch";
+import { ADMIN_TOKEN, startCluster } from "./cluster";
+
+describe.skipIf(!postgresUrl())("two processes on one Postgres", () => {
+  let cluster;
+  let reviewers;
+  let admins;
+
+  beforeAll(async () => {
+    cluster = await startCluster(await createDatabase(postgresUrl()), scratchFolder());
+    const urls = await Promise.all([0, 1].map(() => cluster.spawn("start").ready));
+    admins = urls.map((url) => apiClient(url, ADMIN_TOKEN));
+    reviewers = await Promise.all(
+      urls.map(async (url, i) => apiClient(url, { ...(await cluster.signInReviewer(`r${i}`)), origin: url })),
+    );
+  });
+  afterAll(() => cluster?.close());
+
+  const times = (count, work) => Promise.all(Array.from({ length: count }, (_, i) => work(i)));
+  const effectsOn = (id) => cluster.ledger.read("pay").filter((effect) => effect.threadId === id);
+  const decideOn = (i, action, body) => reviewers[i].post(`/actions/${action.id}/decision`, body);
+
+  async function waiting(...turns) {
+    const id = await run(...turns);
+    return [id, ...(await pendingOf(id))];
+  }
+
+  test("approve at once, and the tool runs once, in 20 of 20 tries", async () => {
+    await times(20, async (amount) => {
+      const [id, action] = await waiting(call("pay", { amount }));
+      const answers = await times(4, (i) => decideOn(i % 2, action, { type: "approve" }));
+      expect(answers.map((answer) => answer.status).sort()).toEqual([200, 409, 409, 409]);
+      expect([await settled(id), effectsOn(id).length]).toEqual(["idle", 1]);
+    });
+    expect(await verifyAudit(admin)).toMatchObject({ ok: true });
+  });
+
+  test("decide differently at once, and only the winner's decision has any effect", async () => {
+    const rivals = [{ type: "edit", args: { amount: 7 } }, { type: "reject" }, { type: "approve" }];
+    await times(12, async (n) => {
+      const [id, action] = await waiting(call("pay", { amount: 100 }));
+      const answers = await times(3, (i) => decideOn(i % 2, action, rivals[(i + n) % 3]));
+      const winners = answers.flatMap((answer, i) => (answer.status === 200 ? rivals[(i + n) % 3].type : []));
+      await settled(id);
+      expect(winners).toHaveLength(1);
+      expect(effectsOn(id).map((effect) => effect.args.amount)).toEqual(
+        { edit: [7], reject: [], approve: [100] }[winners[0]],
+      );
+    });
+  });
+
+  test("approve the calls of one turn at once, and none is lost", async () => {
+    await times(6, async () => {
+      const [id, ...actions] = await waiting([1, 2, 3, 4].map((amount) => call("pay", { amount })));
+      await times(4, (i) => decideOn(i % 2, actions[i], { type: "approve" }));
+      expect(await settled(id)).toBe("idle");
+      expect(
+        effectsOn(id)
+          .map((effect) => effect.args.amount)
+          .sort(),
+      ).toEqual([1, 2, 3, 4]);
+      expect((await stepsOf(id)).filter((step) => step.kind === "model")).toHaveLength(2);
+    });
+  });
+
+  test("send messages at once, and each that is accepted is delivered once", async () => {
+    await times(6, async () => {
+      const id = await run("Hello");
+      const answers = await times(4, (i) =>
+        admins[i % 2].post(`/threads/${id}/messages`, { message: `${i}` }),
+      );
+      await settled(id);
+      const accepted = answers.flatMap((answer, i) => (answer.status === 202 ? `${i}` : []));
+      const delivered = (await stepsOf(id))
+        .filter((step) => step.kind === "user" && step.finishedAt)
+        .slice(1);
+      expect(accepted.length).toBeGreaterThan(0);
+      expect(delivered.map((step) => step.text).sort()).toEqual(accepted);
+    });
+  });
+
+  test("race a stop or an expiry against an approval, and the record agrees with the effects", async () => {
+    await times(20, async (n) => {
+      const [id, action] = await waiting(call("pay", { amount: 1 }));
+      const expire = () =>
+        db()
+          .$executeRaw`UPDATE actions SET "expiresAt" = clock_timestamp() + ${n} * interval '5 ms' WHERE id = ${action.id}`;
+      const rival = n % 2 ? stopThread(member, { threadId: id }) : expire();
+      const [answer] = await Promise.all([decideOn(n % 2, action, { type: "approve" }), rival]);
+      await expect.poll(() => actionsOf(id, "pending,approved,running")).toEqual([]);
+      const [{ status }] = await actionsOf(id);
+      const allowed = { succeeded: [1], unknown: [0, 1], cancelled: [0], expired: [0] }[status];
+      expect(allowed).toContain(effectsOn(id).length);
+      if (answer.status !== 200) expect(["cancelled", "expired"]).toContain(status);
+      else expect(status).not.toBe("expired");
+    });
+  });
+});
