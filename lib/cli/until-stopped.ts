@@ -1,3 +1,4 @@
+import { isOutage } from "@/lib/infra/database";
 import { log } from "@/lib/infra/log";
 import type { Closers } from "./closers";
 
@@ -16,8 +17,10 @@ export async function untilStopped(closers: Closers, start: () => Promise<void>)
     }
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, onSignal);
   });
-  // One careless tool must not take down every other run.
-  process.on("unhandledRejection", (error) => log.error({ err: error }, "A promise was rejected unhandled"));
+  // One careless tool must not take down every other run. The queue, too, leaves some behind in an outage.
+  process.on("unhandledRejection", (error) =>
+    log[isOutage(error) ? "warn" : "error"]({ err: error }, "A promise was rejected unhandled"),
+  );
   // The terminal may be gone while tools finish.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 

@@ -20,6 +20,8 @@ export class Runs {
     private readonly workerId: string,
     private readonly capacity: number,
   ) {
+    // Each run listens for the drain, and each of a run's parallel calls for its abort.
+    setMaxListeners(Math.max(capacity, 1_000));
     setMaxListeners(0, this.#drain.signal);
   }
 
@@ -54,7 +56,6 @@ export class Runs {
 
   async #run(claim: Claim): Promise<void> {
     const run = { threadId: claim.thread.id, epoch: claim.thread.epoch, abort: new AbortController() };
-    setMaxListeners(0, run.abort.signal);
     this.#active.add(run);
     log.info({ threadId: run.threadId }, "A run started");
     try {
