@@ -32,6 +32,7 @@ export type Usage = {
   totalTokens: number;
   cacheReadInputTokens: number;
   cacheWriteInputTokens: number;
+  cacheDetails: { ttl: string; inputTokens: number }[];
 };
 
 export type ServiceError = { status: number; type: string; message: string };

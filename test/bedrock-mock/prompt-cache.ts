@@ -68,6 +68,8 @@ export class PromptCache {
       inputTokens: all - cached,
       cacheReadInputTokens: read,
       cacheWriteInputTokens: cached - read,
+      cacheDetails:
+        cached > read ? [{ ttl: points.at(-1)?.point?.ttl ?? "5m", inputTokens: cached - read }] : [],
       outputTokens,
       totalTokens: all + outputTokens,
     };

@@ -97,6 +97,10 @@ function* modelProblems({ modelId, body }: MockRequest, region: string): Generat
   if (points > 0 && (isOld || modelId.includes("meta."))) {
     yield "You invoked an unsupported model or your request did not allow prompt caching.";
   }
+  const followsTool = prefixes.some(({ point, block }) => point && (block.toolResult || "toolSpec" in block));
+  if (followsTool && modelId.includes("amazon.nova")) {
+    yield "Malformed input request: extraneous key [cachePoint] is not permitted.";
+  }
   if ((prefixes.at(-1)?.tokens ?? 0) > 200_000) yield "Input is too long for requested model.";
   for (const [i, { block }] of prefixes.entries()) {
     const thought = block.reasoningContent?.reasoningText;

@@ -1,5 +1,8 @@
+import { ChatBedrockConverse } from "@langchain/aws";
 import { createSummarizationMiddleware, StateBackend } from "deepagents";
+import { bedrockPromptCachingMiddleware, initChatModel } from "langchain";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { z } from "zod";
 import { threadUsage } from "@/lib/server/steps/thread-usage";
 import { retryThread } from "@/lib/server/threads/retry-thread";
 import { stopThread } from "@/lib/server/threads/stop-thread";
@@ -135,4 +138,51 @@ test("a model with no known price shows tokens and no cost, until the config giv
   await start({ model }, { prices: { [model]: { input: 1e6, output: 0 } } });
   const priced = await threadUsage(member, { threadId: await run() });
   expect(priced.cost).toEqual({ input: priced.input, output: 0, saved: 0 });
+});
+
+test("entries can be kept for an hour, at twice the input price", async () => {
+  await start({
+    systemPrompt: "Be careful. ".repeat(1500),
+    middleware: [bedrockPromptCachingMiddleware({ ttl: "1h" })],
+  });
+  mock.queue(pays(5));
+  const id = await run();
+  mock.cache.wait(40);
+  await decideNext(id);
+  const [first, second] = (await stepsOf(id)).flatMap(({ usage }) => usage ?? []);
+  expect(second.cacheRead).toBe(first.cacheWrite);
+  expect(first.cost.input).toBeCloseTo(first.cacheWrite * 2.2e-6, 9);
+});
+
+test("caching can be turned off, for the general-purpose subagent too", async () => {
+  await start({ middleware: [bedrockPromptCachingMiddleware({ enableCaching: false })] });
+  mock.queue({ toolCalls: [call("task", { subagent_type: "general-purpose", description: "Help" })] });
+  const id = await run();
+  expect(JSON.stringify(mock.requests)).not.toContain("cachePoint");
+  expect(await threadUsage(member, { threadId: id })).toMatchObject({ calls: 3 });
+});
+
+const own = {
+  model: MOCK_MODEL.replace("bedrock:", ""),
+  region: "ap-southeast-2",
+  clientOptions: { authSchemePreference: ["sigv4"] },
+};
+
+test.each([
+  ["Nova", () => "bedrock:apac.amazon.nova-pro-v1:0"],
+  ["an instance", () => new ChatBedrockConverse(own)],
+  ["initChatModel's result", () => initChatModel(MOCK_MODEL, own)],
+])("requests are valid and cached with %s", async (_, create) => {
+  await start({ model: await create() });
+  mock.queue({ toolCalls: [call("quiet")] });
+  expect(await say(await run(), "More")).toBe("idle");
+  expect(mock.requests.at(-1).body.messages.at(-1).content.at(-1)).toHaveProperty("cachePoint");
+});
+
+test("structured output keeps the cached prefix, and is not taken from a call that was cut off", async () => {
+  await start({ responseFormat: z.object({ total: z.number() }) });
+  const answer = (json, stopReason) => ({ toolCalls: [{ name: "extract-1", json }], stopReason });
+  mock.queue(answer('{"total":18', "max_tokens"), answer('{"total":180}', "tool_use"));
+  expect((await stepsOf(await run())).at(-1).text).toContain('{"total":180}');
+  expect(mock.requests[1].body.toolConfig).toEqual(mock.requests[0].body.toolConfig);
 });

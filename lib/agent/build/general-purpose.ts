@@ -2,7 +2,8 @@ import { GENERAL_PURPOSE_SUBAGENT, getHarnessProfile } from "deepagents";
 import type { DeclaredSubagent, SubagentConfig } from "../config";
 
 /** The stock one takes its parent's replacements for these, and none of its other middleware. */
-const INHERITED = /^(Filesystem|Summarization|Skills|patchToolCalls|UnsupportedContent)Middleware$/;
+const INHERITED =
+  /^(Filesystem|Summarization|Skills|patchToolCalls|UnsupportedContent|\w*PromptCaching)Middleware$/;
 
 type Parent = Pick<DeclaredSubagent, "skills" | "middleware" | "subagents">;
 

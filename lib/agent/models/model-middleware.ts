@@ -1,7 +1,7 @@
 import { AIMessage, type BaseMessage, HumanMessage } from "@langchain/core/messages";
-import { type AgentMiddleware, createMiddleware, type ModelRequest } from "langchain";
+import { type AgentMiddleware, createMiddleware } from "langchain";
 import { isBedrockModel } from "./bedrock/guard-client";
-import { toBedrockMessage } from "./bedrock/to-bedrock-message";
+import { toBedrockRequest } from "./bedrock/to-bedrock-request";
 import { callWithRetries } from "./call-with-retries";
 import { ModelError } from "./model-failure";
 import { concreteModel, modelId } from "./model-instance";
@@ -29,16 +29,6 @@ function replyOf(response: AIMessage | { messages?: BaseMessage[] }): AIMessage 
   return AIMessage.isInstance(first) ? first : undefined;
 }
 
-function forBedrock(request: ModelRequest, id: string): ModelRequest {
-  // deepagents turns caching on by the model's id, and this kind of ARN does not show it.
-  const caching = id.includes(":application-inference-profile/") && { cache_control: { type: "ephemeral" } };
-  return {
-    ...request,
-    messages: request.messages.map(toBedrockMessage),
-    modelSettings: { ...caching, ...request.modelSettings },
-  };
-}
-
 /**
  * Goes on every agent and subagent, after the user's middleware. It retries what may pass, lets no
  * unfinished tool call into the thread, and records each call's model, time and tokens on its reply.
@@ -49,7 +39,7 @@ export function modelMiddleware({ backOffMs = 1000 } = {}): AgentMiddleware[] {
     async wrapModelCall(given, handler) {
       const startedAt = Date.now();
       const model = await concreteModel(given.model);
-      const request = isBedrockModel(model) ? forBedrock({ ...given, model }, model.model) : given;
+      const request = isBedrockModel(model) ? toBedrockRequest({ ...given, model }, model.model) : given;
       const retrying = { signal: request.runtime.signal, backOffMs };
       const discarded: AIMessage[] = [];
       for (;;) {

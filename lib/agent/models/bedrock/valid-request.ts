@@ -31,12 +31,19 @@ function validTool(tool: Tool): Tool {
 
 /**
  * Marks the end of this request, and the end of the one before it: Claude looks only 20 blocks back from a
- * point, and one batch of parallel calls can be longer than that.
+ * point, and one batch of parallel calls can be longer than that. Nova takes no point after a tool result.
  */
-function withCachePoints(messages: Message[], cachePoint: CachePointBlock, room: number): Message[] {
+function withCachePoints(
+  messages: Message[],
+  cachePoint: CachePointBlock,
+  room: number,
+  modelId = "",
+): Message[] {
   const marked = [messages.length - 1, messages.length - 3].slice(0, Math.max(0, room));
+  const takesPoint = ({ content = [] }: Message): boolean =>
+    !content.some((block) => isPoint(block) || (block.toolResult && modelId.includes("amazon.nova")));
   return messages.map((message, i) =>
-    marked.includes(i) && !message.content?.some(isPoint)
+    marked.includes(i) && takesPoint(message)
       ? { ...message, content: [...(message.content ?? []), { cachePoint }] }
       : message,
   );
@@ -55,6 +62,6 @@ export function validRequest<R extends ConverseRequest>(request: R): R {
     ...request,
     system: system.some((block) => !isPoint(block)) ? system : undefined,
     toolConfig: tools.length > 0 ? { ...request.toolConfig, tools } : undefined,
-    messages: cachePoint ? withCachePoints(messages, cachePoint, room) : messages,
+    messages: cachePoint ? withCachePoints(messages, cachePoint, room, request.modelId) : messages,
   };
 }
