@@ -2,7 +2,7 @@ import { useEffect, useRef } from "react";
 
 export type Command = {
   label: string;
-  group: "Decide" | "Queue" | "Go to" | "General";
+  group: "Decide" | "Queue" | "Timeline" | "Go to" | "General";
   /** As `KeyboardEvent.key` spells it. A capital letter needs Shift. */
   key?: string;
   /** Whether holding the key runs it again. */
@@ -26,7 +26,7 @@ export function useCommands(commands: Command[]): void {
 
 export function groupedCommands(): [Command["group"], Command[]][] {
   const all = [...sources].flatMap((source) => source.current);
-  return (["Decide", "Queue", "Go to", "General"] as const)
+  return (["Decide", "Queue", "Timeline", "Go to", "General"] as const)
     .map((group): [Command["group"], Command[]] => [group, all.filter((each) => each.group === group)])
     .filter(([, commands]) => commands.length > 0);
 }

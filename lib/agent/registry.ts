@@ -1,3 +1,4 @@
+import type { BaseChannel } from "@langchain/langgraph";
 import type { AgentDetail, AgentView } from "@/lib/domain/agent";
 import type { FieldError } from "@/lib/domain/errors";
 import type { JsonObject } from "@/lib/domain/json";
@@ -24,6 +25,8 @@ export type LoadedAgent = {
   servers: ReadonlyMap<string, McpConnection>;
   inspect(): Promise<Pick<AgentDetail, "outline" | "unavailable">>;
   findTool(subagentPath: string[], name: string): ToolContract | undefined;
+  /** They know how a write changes each key of the state. */
+  channels(): Record<string, BaseChannel>;
   run(request: RunRequest): Promise<RunEnd>;
 };
 

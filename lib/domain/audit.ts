@@ -13,6 +13,7 @@ export type AuditType =
   | "action.cancelled"
   | "thread.created"
   | "thread.forked"
+  | "thread.deleted"
   | "thread.stopped"
   | "thread.retried"
   | "mcp.signed_in"

@@ -9,6 +9,8 @@ export type ModelBody = {
   usage: ModelUsage | null;
   /** Why the reply stops short, if it does. */
   shortfall?: "cut_off" | "filtered" | "empty";
+  /** Who rewrote it when they forked the thread. */
+  editedBy?: Person;
 };
 export type ToolBody = {
   tool: string;
@@ -16,7 +18,7 @@ export type ToolBody = {
   /** The model step that made the call. */
   batchId: string;
 };
-export type ToolResult = { text: string; isError: boolean; artifact?: Json };
+export type ToolResult = { text: string; isError: boolean; artifact?: Json; editedBy?: Person };
 
 type StepBase = {
   id: string;

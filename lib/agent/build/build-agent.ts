@@ -77,6 +77,7 @@ export async function buildAgent(
       const preview = scope?.rules.get(toolName)?.findLast((rule) => rule.preview)?.preview;
       return tool && { ...contractIn(scope, tool), preview };
     },
+    channels: () => agent.graph.channels,
     servers: new Map(),
     inspect: async () => ({ outline: outlineOf(name, config, scopes, builtIn), unavailable: null }),
     run: (request) => runAgent(runnable, request),

@@ -22,11 +22,13 @@ const COPY = `
     (thread_id, checkpoint_ns, checkpoint_id, task_id, task_path, idx, channel, type, blob)
   SELECT $2, w.checkpoint_ns, w.checkpoint_id, w.task_id, w.task_path, w.idx, w.channel, w.type, w.blob FROM pin
   JOIN ${CHECKPOINT_SCHEMA}.checkpoint_writes w ON (w.thread_id, w.checkpoint_ns, w.checkpoint_id) = ($1, pin.ns, pin.id)
-  WHERE pin.done ? w.task_id AND w.idx >= 0`;
+  WHERE pin.done ? w.task_id AND w.idx >= 0
+  ON CONFLICT DO NOTHING`;
 
 /**
  * Gives a new thread the pinned checkpoints and the output of their finished tasks. Interrupts and their
- * answers, which have negative indexes, stay behind. Messages and files are shared, not copied.
+ * answers, which have negative indexes, stay behind. Messages and files are shared, not copied. A write that
+ * the new thread already has is kept.
  */
 export async function copyCheckpoints(
   tx: Transaction,

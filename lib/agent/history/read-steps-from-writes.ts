@@ -50,7 +50,13 @@ export function readStepsFromWrites(
     for (const { id, name, args } of reply.tool_calls ?? []) {
       if (except.some((call) => call.id === id)) continue;
       const body = { tool: name, args: args as JsonObject, batchId: modelStepId(namespace, reply) };
-      const step = { id: toolStepId(namespace, reply, id), seq: ++clock, parentId, startedAt: null };
+      const step = {
+        id: toolStepId(namespace, reply, id),
+        seq: ++clock,
+        namespace,
+        parentId,
+        startedAt: null,
+      };
       steps.push({ type: "open", kind: "tool", ...step, body });
     }
   }
@@ -59,7 +65,7 @@ export function readStepsFromWrites(
     if (AIMessage.isInstance(message)) {
       const id = modelStepId(namespace, message);
       if (!isKnown(message)) {
-        const step = { id, seq: ++clock, parentId, startedAt: startedAt ?? null };
+        const step = { id, seq: ++clock, namespace, parentId, startedAt: startedAt ?? null };
         steps.push({ type: "open", kind: "model", ...step, body: modelBody(message) });
         closes.push({ id });
         openCalls(message);

@@ -56,6 +56,7 @@ export async function buildMcpAgent(
   return {
     view: latest.view,
     servers,
+    channels: () => latest.channels(),
     findTool: (subagentPath, tool) => latest.findTool(subagentPath, tool),
     async inspect() {
       const away = connections.find(({ state }) => state !== "connected")?.whyUnavailable() ?? null;

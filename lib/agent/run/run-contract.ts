@@ -101,7 +101,13 @@ export type Settlement = {
 
 export type Statement = { sql: string; values: unknown[] };
 
-type NewStep = { id: string; seq: number; parentId: string | null; startedAt: Date | null };
+type NewStep = {
+  id: string;
+  seq: number;
+  namespace: string;
+  parentId: string | null;
+  startedAt: Date | null;
+};
 
 export type StepChange =
   | ({ type: "open" } & NewStep & ({ kind: "model"; body: ModelBody } | { kind: "tool"; body: ToolBody }))

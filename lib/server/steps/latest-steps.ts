@@ -7,7 +7,7 @@ import { findThread } from "../threads/find-thread";
 import { readSteps } from "./read-steps";
 import { stepViews } from "./step-views";
 
-const latestStepsSchema = z.object({ limit: limitSchema, before: positionCursorSchema });
+export const latestStepsSchema = z.object({ limit: limitSchema, before: positionCursorSchema });
 
 /** The newest page, with its items oldest first. Its `next` is the `before` of the page before it. */
 export async function latestSteps(

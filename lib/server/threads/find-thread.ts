@@ -6,7 +6,7 @@ import type { Thread } from "@/lib/infra/generated/client";
 
 /** A thread that the actor may not read is not found. */
 function readable(actor: Actor, thread: Thread | null | undefined): Thread {
-  if (thread && canReadThread(actor, thread)) return thread;
+  if (thread && !thread.deletedAt && canReadThread(actor, thread)) return thread;
   throw new AppError("not_found", "There is no such thread.");
 }
 

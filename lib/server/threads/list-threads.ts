@@ -18,9 +18,9 @@ export const listThreadsSchema = z.object({
 });
 
 export function readableThreads(actor: Actor): Prisma.ThreadWhereInput {
-  if (can(actor, "readAllThreads")) return {};
+  if (can(actor, "readAllThreads")) return { deletedAt: null };
   const own = { ownerId: actor.id };
-  return can(actor, "readAllActions") ? { OR: [own, { hasActions: true }] } : own;
+  return { deletedAt: null, ...(can(actor, "readAllActions") ? { OR: [own, { hasActions: true }] } : own) };
 }
 
 function olderThan(cursor: string | undefined): Prisma.ThreadWhereInput {
@@ -37,7 +37,9 @@ export async function listThreads(
 ): Promise<Page<ThreadView>> {
   const { scope, limit, cursor } = parseInput(listThreadsSchema, input);
   const rows = await db().thread.findMany({
-    where: { AND: [scope === "all" ? readableThreads(actor) : { ownerId: actor.id }, olderThan(cursor)] },
+    where: {
+      AND: [readableThreads(actor), scope === "mine" ? { ownerId: actor.id } : {}, olderThan(cursor)],
+    },
     select: { id: true, activeAt: true },
     orderBy: [{ activeAt: "desc" }, { id: "desc" }],
     take: limit + 1,

@@ -93,6 +93,7 @@ CREATE TABLE "threads" (
     "familyId" TEXT NOT NULL,
     "parentId" TEXT,
     "forkStepId" TEXT,
+    "versionOf" TEXT,
     "lineage" JSONB NOT NULL DEFAULT '[]',
     "clock" INTEGER NOT NULL DEFAULT 0,
     "frontier" JSONB NOT NULL DEFAULT '{}',
@@ -107,6 +108,7 @@ CREATE TABLE "threads" (
     "stoppedAt" TIMESTAMPTZ(3),
     "error" TEXT,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "deletedAt" TIMESTAMPTZ(3),
     "activeAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "threads_pkey" PRIMARY KEY ("id")
@@ -118,6 +120,7 @@ CREATE TABLE "steps" (
     "id" TEXT NOT NULL,
     "kind" "StepKind" NOT NULL,
     "parentId" TEXT,
+    "namespace" TEXT NOT NULL DEFAULT '',
     "seq" INTEGER NOT NULL,
     "closedSeq" INTEGER,
     "body" TEXT NOT NULL,
