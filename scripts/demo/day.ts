@@ -1,0 +1,93 @@
+import type { DecisionInput } from "@/lib/domain/action";
+import type { JsonObject } from "@/lib/domain/json";
+import type { Role } from "@/lib/domain/people";
+
+export const PEOPLE = {
+  Morgan: { name: "Morgan Reyes", role: "admin" },
+  Imani: { name: "Imani Brooks", role: "reviewer" },
+  Theo: { name: "Theo Lindqvist", role: "member" },
+  Yuki: { name: "Yuki Tanaka", role: "member" },
+  Omar: { name: "Omar Farouk", role: "member" },
+  Greta: { name: "Greta Novak", role: "auditor" },
+} as const satisfies Record<string, { name: string; role: Role }>;
+
+export type Who = keyof typeof PEOPLE;
+
+/** What a person does next on a thread. `change` edits the waiting call, and `fork` goes back to before it. */
+export type Move = { by: Who } & (
+  | { say: string }
+  | { decide: DecisionInput }
+  | { change: JsonObject }
+  | { fork: true }
+);
+
+export type Story = { minutesAgo: number; agent: string; by: Who; message: string; moves?: Move[] };
+
+const approve = (by: Who): Move => ({ by, decide: { type: "approve" } });
+const reject = (by: Who, message: string): Move => ({ by, decide: { type: "reject", message } });
+const answer = (by: Who, message: string): Move => ({ by, decide: { type: "respond", message } });
+
+const support = (minutesAgo: number, by: Who, message: string, ...moves: Move[]): Story => ({
+  minutesAgo,
+  agent: "support",
+  by,
+  message,
+  moves,
+});
+
+/** Oldest first. A few minutes pass between the moves of a story. */
+export const DAY: Story[] = [
+  support(470, "Theo", "The lamp in order 1043 came a week late. Refund $10 as a gesture.", approve("Imani")),
+  support(440, "Yuki", "What is the status of order 1047?"),
+  support(
+    405,
+    "Omar",
+    "Order 1044 arrived cracked, please refund it.",
+    answer("Omar", "Two of them"),
+    approve("Imani"),
+  ),
+  support(360, "Theo", "The desk in order 1045 has a scratch. Refund $200.", {
+    by: "Morgan",
+    change: { amount: 80, reason: "Scratch on the desktop" },
+  }),
+  support(
+    310,
+    "Yuki",
+    "The customer of order 1049 changed their mind and wants their money back.",
+    reject("Imani", "Outside the refund window"),
+  ),
+  {
+    minutesAgo: 270,
+    agent: "tips",
+    by: "Omar",
+    message: "Split a $186 bill between 6 people with a 15% tip.",
+    moves: [approve("Morgan")],
+  },
+  support(230, "Omar", "Refund $8 on order 1048, a notebook was missing.", approve("Morgan")),
+  support(
+    170,
+    "Theo",
+    "Order 1050 arrived damaged, please refund it.",
+    answer("Theo", "Both"),
+    reject("Imani", "Needs a photo of the damage"),
+    {
+      by: "Theo",
+      say: "The photo shows one damaged speaker in order 1050. Please refund that one.",
+    },
+  ),
+  support(120, "Yuki", "Order 1042 arrived broken, please refund it.", answer("Yuki", "Yes, both")),
+  support(95, "Omar", "Refund $15 on order 1051, the cable was missing.", approve("Imani"), {
+    by: "Omar",
+    fork: true,
+  }),
+  support(64, "Theo", "The monitor in order 1047 is faulty. Please refund it."),
+  {
+    minutesAgo: 41,
+    agent: "tips",
+    by: "Yuki",
+    message: "Split a $64 bill between 4 people with an 18% tip.",
+  },
+  support(26, "Omar", "Order 1046 arrived broken, please refund it."),
+  support(12, "Yuki", "Refund $25 on order 1049, the zip sticks."),
+  support(3, "Theo", "Refund $40 on order 1045 for the delayed assembly."),
+];
