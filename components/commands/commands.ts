@@ -31,7 +31,8 @@ export function groupedCommands(): [Command["group"], Command[]][] {
     .filter(([, commands]) => commands.length > 0);
 }
 
-const TAKES_TEXT = "input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable], form *";
+const TAKES_TEXT =
+  "input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable], form, form *";
 
 /** Runs the command for a key press, unless the person is in a form or a dialog. */
 export function runShortcut(event: KeyboardEvent): void {

@@ -11,6 +11,7 @@ import { TextDiff } from "./text-diff";
 import { VisibleText } from "./visible-text";
 
 const CHANGES_AT_A_TIME = 50;
+const ONE_WORD = /^\S{1,24}$/;
 
 const asJson = (value: Json | undefined): string | null =>
   value === undefined ? null : toVisibleJson(value, nestsDeeperThan(value, 10) ? 0 : 2);
@@ -18,6 +19,25 @@ const asJson = (value: Json | undefined): string | null =>
 function Change({ change: { path, before, after } }: { change: JsonChange }): ReactNode {
   // Anything but text against text is compared as JSON, so that 90 and "90" differ.
   const bothText = typeof before === "string" && typeof after === "string";
+  const [was, is] = bothText ? [before, after] : [asJson(before), asJson(after)];
+  if (path.length > 0 && was && is && ONE_WORD.test(was) && ONE_WORD.test(is)) {
+    return (
+      <li className="grid grid-cols-[minmax(0,1fr)_minmax(0,3fr)] items-baseline gap-3 px-3 py-2 font-mono text-xs leading-5 wrap-anywhere max-sm:grid-cols-2">
+        <span className="text-muted">
+          <VisibleText text={formatPath(path)} />
+        </span>
+        <span className="flex flex-wrap items-baseline gap-x-2">
+          <del className="rounded-sm bg-bad-strong px-1 no-underline">
+            <VisibleText text={was} />
+          </del>
+          <span className="text-muted">→</span>
+          <ins className="rounded-sm bg-good-strong px-1 no-underline">
+            <VisibleText text={is} />
+          </ins>
+        </span>
+      </li>
+    );
+  }
   return (
     <li>
       {path.length > 0 && (
@@ -28,7 +48,7 @@ function Change({ change: { path, before, after } }: { change: JsonChange }): Re
           {before === undefined ? "added" : after === undefined ? "removed" : null}
         </div>
       )}
-      <TextDiff before={bothText ? before : asJson(before)} after={bothText ? after : asJson(after)} />
+      <TextDiff before={was} after={is} />
     </li>
   );
 }

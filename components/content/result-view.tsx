@@ -8,7 +8,7 @@ import { ValueView } from "./value-view";
 export function ResultView({ text }: { text: string }): ReactNode {
   const reading = text.length < 50_000 && /^\s*[[{]/.test(text) ? readJson(text) : undefined;
   if (reading && "value" in reading && !nestsDeeperThan(reading.value, 20)) {
-    return <ValueView value={reading.value} />;
+    return <ValueView value={reading.value} dense />;
   }
   return <LongText text={text || "(no output)"} limit={1200} className="rounded-lg border px-3 py-2" />;
 }

@@ -11,7 +11,7 @@ import { VisibleText } from "./visible-text";
 const MAX_DEPTH = 4;
 const MAX_VALUES = 200;
 
-type Props = { value: Json; shape?: FieldShape; depth?: number };
+type Props = { value: Json; shape?: FieldShape; depth?: number; dense?: boolean };
 
 const Blank = ({ children }: { children: string }): ReactNode => (
   <span className="text-muted italic">{children}</span>
@@ -24,7 +24,7 @@ export function fieldLabel(parent: FieldShape, key: string, shape: FieldShape): 
 }
 
 /** A JSON value laid out for reading. What is too deep or too large for that is shown as JSON text. */
-export function ValueView({ value, shape = shapeOf(undefined, value), depth = 0 }: Props): ReactNode {
+export function ValueView({ value, shape = shapeOf(undefined, value), depth = 0, dense }: Props): ReactNode {
   if (typeof value === "string") {
     if (value.trim() === "" && value.length < 100) {
       return value ? <JsonText value={value} /> : <Blank>empty text</Blank>;
@@ -57,7 +57,11 @@ export function ValueView({ value, shape = shapeOf(undefined, value), depth = 0 
   }
   return (
     <dl
-      className={clsx("@container", depth === 0 ? "divide-y rounded-lg border" : "space-y-1 border-l pl-3")}
+      className={clsx(
+        "@container",
+        depth === 0 ? "rounded-lg border" : "space-y-1 border-l pl-3",
+        depth === 0 && (dense ? "bg-subtle py-1.5 text-xs leading-5" : "divide-y"),
+      )}
     >
       {propertiesOf(shape, value).map(
         (property) =>
@@ -65,8 +69,8 @@ export function ValueView({ value, shape = shapeOf(undefined, value), depth = 0 
             <div
               key={property.key}
               className={clsx(
-                "gap-3 @xs:grid @xs:grid-cols-[minmax(0,1fr)_minmax(0,3fr)]",
-                depth === 0 && "px-3 py-2",
+                "gap-3 @2xs:grid @2xs:grid-cols-[minmax(0,1fr)_minmax(0,3fr)]",
+                depth === 0 && (dense ? "px-3" : "px-3 py-2"),
               )}
             >
               <dt title={property.shape.description} className="text-muted wrap-anywhere">

@@ -84,7 +84,7 @@ export function FilterBar({ filters, facets, onChange }: Props): ReactNode {
           key={name}
           aria-label={humanize(name)}
           className={clsx(
-            "h-7! px-1! text-xs pointer-coarse:h-9!",
+            "h-7! pr-5! pl-2! text-xs pointer-coarse:h-9!",
             filters[name] ? "border-accent!" : "text-muted!",
           )}
           value={filters[name]}

@@ -37,7 +37,7 @@ export function LiveProvider({ personId, children }: { personId: string; childre
   const router = useRouter();
   const [refreshing, startRefresh] = useTransition();
   const [dueAt, setDueAt] = useState<number | null>(null);
-  const [connected, setConnected] = useState(false);
+  const [connected, setConnected] = useState(true);
   const refresh = useCallback((delayMs = SOON_MS) => {
     const at = performance.now() + delayMs;
     setDueAt((due) => Math.min(due ?? at, at));

@@ -1,7 +1,7 @@
 "use client";
 
 import clsx from "clsx";
-import { type ReactNode, useDeferredValue } from "react";
+import { lazy, type ReactNode, Suspense, useDeferredValue } from "react";
 import { JsonDiff } from "@/components/content/json-diff";
 import { LongText } from "@/components/content/long-text";
 import { ErrorNotice } from "@/components/ui/notice";
@@ -15,13 +15,25 @@ import { ActionPreview } from "./action-preview";
 import { ActionReasons } from "./action-reasons";
 import { DecisionBar, type Keys } from "./decision-bar";
 import { DecisionRecord, WhoDecided } from "./decision-record";
-import { EditForm } from "./edit-form";
 import { FileChanges } from "./file-changes";
 import { ForkWarning } from "./fork-warning";
 import type { ReviewOperations } from "./operations";
 import { ResolutionBar } from "./resolution-bar";
 import { UnsentDraft } from "./unsent-draft";
 import { type OnDecided, useReview } from "./use-review";
+
+const EditForm = lazy(() => import("./edit-form"));
+
+const takeFocus = (element: HTMLElement | null): void => element?.focus();
+
+/** Holds the focus while the editor's code loads, so that early typing does not run shortcuts. */
+function LoadingEditor({ opened }: { opened: number }): ReactNode {
+  return (
+    <form ref={opened > 0 ? takeFocus : undefined} tabIndex={-1} className="h-32 text-muted outline-none">
+      Loading the editor…
+    </form>
+  );
+}
 
 type Props = {
   action: ActionView;
@@ -73,7 +85,13 @@ export function ActionCard(props: Props): ReactNode {
             </Section>
           )}
           <ActionOutcome action={action} />
-          {mode === "edit" ? <EditForm review={review} /> : <ActionArguments action={action} />}
+          {mode === "edit" ? (
+            <Suspense fallback={<LoadingEditor opened={review.opened} />}>
+              <EditForm review={review} />
+            </Suspense>
+          ) : (
+            <ActionArguments action={action} />
+          )}
           {context?.files && <FileChanges files={context.files} args={edited ?? action.currentArgs} />}
           {context?.hasPreview && action.status === "pending" && (
             <ActionPreview actionId={action.id} revision={action.revision} edited={edited} />

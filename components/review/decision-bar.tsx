@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { type Command, useCommands } from "@/components/commands/commands";
 import { Button } from "@/components/ui/button";
 import { useHydrated } from "@/components/ui/use-hydrated";
-import { EditButtons } from "./edit-form";
+import { EditButtons } from "./edit-buttons";
 import { RejectForm } from "./reject-form";
 import { RespondForm } from "./respond-form";
 import type { Review } from "./use-review";
@@ -56,7 +56,8 @@ export function DecisionBar({ review, keys }: { review: Review; keys: Keys }): R
           variant="primary"
           shortcut={shortcut("a")}
           aria-disabled={!seen || busy}
-          onClick={() => approve(false)}
+          // The second click of a double click may land on a card that has moved under the pointer.
+          onClick={({ detail }) => detail < 2 && approve(false)}
         >
           <Check /> Approve
         </Button>

@@ -4,23 +4,11 @@ import { SchemaForm } from "@/components/schema-form/schema-form";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/section";
-import { hasProblems, startForm } from "@/lib/domain/form/form-state";
-import { jsonEqual } from "@/lib/domain/json";
 import { DecisionForm } from "./decision-form";
-import type { Review, ReviewDraft } from "./use-review";
+import { editOf, formId } from "./edit-state";
+import type { Review } from "./use-review";
 
-function editOf({
-  action,
-  draft,
-}: Review): NonNullable<ReviewDraft["edit"]> & { ready: boolean; changed: boolean } {
-  const edit = draft.edit ?? { form: startForm(action.currentArgs), revision: action.revision };
-  const ready = !hasProblems(edit.form) && edit.revision === action.revision;
-  return { ...edit, ready, changed: !jsonEqual(edit.form.value, action.currentArgs) };
-}
-
-const formId = ({ action }: Review): string => `edit-${action.id}`;
-
-export function EditForm({ review }: { review: Review }): ReactNode {
+export default function EditForm({ review }: { review: Review }): ReactNode {
   const { action, error, update } = review;
   const { form, revision, ready, changed } = editOf(review);
   const edited = useDeferredValue(form.value);
@@ -46,11 +34,11 @@ export function EditForm({ review }: { review: Review }): ReactNode {
           role="alert"
           action={
             <Button size="small" onClick={() => update({ edit: { form, revision: action.revision } })}>
-              Keep mine
+              I have checked
             </Button>
           }
         >
-          Someone else edited these arguments after you began. Your changes below would replace theirs.
+          Someone else edited these arguments after you began. What is below would replace their version.
         </Notice>
       )}
       <SchemaForm
@@ -63,28 +51,5 @@ export function EditForm({ review }: { review: Review }): ReactNode {
         <JsonDiff before={action.currentArgs} after={edited} same="Nothing is changed yet." />
       </Section>
     </DecisionForm>
-  );
-}
-
-export function EditButtons({ review }: { review: Review }): ReactNode {
-  const { ready, changed } = editOf(review);
-  return (
-    <div className="flex flex-wrap gap-2">
-      <Button
-        type="submit"
-        form={formId(review)}
-        variant="primary"
-        aria-disabled={!ready || review.busy}
-        title="Ctrl/⌘+Enter"
-      >
-        {changed ? "Approve with changes" : "Approve unchanged"}
-      </Button>
-      <Button onClick={() => review.open(undefined)}>Back</Button>
-      {review.draft.edit && (
-        <Button variant="ghost" onClick={() => review.update({ edit: undefined })}>
-          Undo my changes
-        </Button>
-      )}
-    </div>
   );
 }

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { useRefresh } from "@/components/live/live-provider";
+import { emitSignal } from "@/components/live/signals";
 import { useOperation } from "@/components/ui/use-operation";
 import { useStored } from "@/components/ui/use-stored";
 import type { ActionView, DecisionInput } from "@/lib/domain/action";
@@ -12,6 +12,8 @@ export type Mode = "edit" | "reject" | "respond";
 /** What a person has prepared for one action and not yet sent. */
 export type ReviewDraft = {
   mode?: Mode;
+  /** The revision that was on screen when the form was opened. */
+  openedAt?: number;
   edit?: { form: FormState; revision: number };
   reason?: string;
   response?: string;
@@ -40,7 +42,6 @@ export function useReview(given: ActionView, operations: ReviewOperations, onDec
   const [confirmed, setConfirmed] = useState<ActionView>();
   const [opened, setOpened] = useState(0);
   const { run, busy, error, clearError } = useOperation(operations.decide);
-  const refresh = useRefresh();
   // The server's answer to a decision is newer than the page until the page has been read again.
   const action = confirmed && confirmed.decisions.length > given.decisions.length ? confirmed : given;
   const draft = stored ?? {};
@@ -51,7 +52,7 @@ export function useReview(given: ActionView, operations: ReviewOperations, onDec
   }
 
   function open(mode: Mode | undefined): void {
-    update({ mode });
+    update({ mode, openedAt: action.revision });
     setOpened(opened + 1);
   }
 
@@ -61,7 +62,10 @@ export function useReview(given: ActionView, operations: ReviewOperations, onDec
       setConfirmed(result.value);
       store(null);
       onDecided?.(result.value, byKey);
-    } else if (result?.error.code === "conflict") refresh();
+    }
+    // The page does not wait for the event stream to tell it what it already knows.
+    if (result?.ok || result?.error.code === "conflict")
+      emitSignal({ type: "action", threadId: action.threadId });
   }
 
   const mode = draft.mode && action.offered.includes(draft.mode) ? draft.mode : undefined;

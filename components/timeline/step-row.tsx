@@ -38,7 +38,7 @@ export function StepRow({ step, calls, inherited, live, onFork, children }: Prop
   return (
     <li
       id={`step-${step.id}`}
-      className="relative pb-4 pl-9 before:absolute before:top-7 before:bottom-0 before:left-3 before:border-l last:pb-0 last:before:hidden"
+      className="relative pb-4 pl-9 before:absolute before:top-7 before:bottom-0 before:left-3 before:border-line before:border-l last:pb-0 last:before:hidden"
     >
       <span className="absolute top-0.5 left-0 grid size-6 place-items-center rounded-full border bg-subtle text-muted">
         <Icon aria-hidden className="size-3" />
@@ -70,7 +70,7 @@ export function StepRow({ step, calls, inherited, live, onFork, children }: Prop
         <>
           <ToolCall step={step} live={live} />
           {step.actions.map((action) => (
-            <div key={action.id} className="mt-1 space-y-1.5 rounded-lg border px-3 py-2">
+            <div key={action.id} className="mt-1 flex flex-col gap-1.5 rounded-lg border px-3 py-2">
               <Link
                 href={`/inbox/${action.id}`}
                 prefetch={false}

@@ -19,7 +19,12 @@ export function Textarea({ className, ...rest }: ComponentProps<"textarea">): Re
 }
 
 export function Select({ className, ...rest }: ComponentProps<"select">): ReactNode {
-  return <select className={clsx(CONTROL, "h-8 truncate pointer-coarse:h-10", className)} {...rest} />;
+  return (
+    <select
+      className={clsx(CONTROL, "select-arrow h-8 truncate pr-7 pointer-coarse:h-10", className)}
+      {...rest}
+    />
+  );
 }
 
 export type ControlProps = { id: string; "aria-describedby": string; "aria-invalid": boolean };

@@ -16,6 +16,7 @@ export type QueueRow = Pick<
   | "tool"
   | "summary"
   | "requester"
+  | "revision"
   | "createdAt"
   | "expiresAt"
   | "decidedAt"

@@ -36,6 +36,7 @@ const SELECT = {
   agent: true,
   tool: true,
   summary: true,
+  revision: true,
   requester: { select: { id: true, name: true } },
   createdAt: true,
   expiresAt: true,

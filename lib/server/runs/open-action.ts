@@ -38,7 +38,6 @@ export async function openAction(tx: Transaction, lease: Lease, given: Proposal 
       schemaHash: call?.schemaHash,
       repeatable: call?.repeatable,
       files: call?.files && toJsonText(call.files),
-      decidedAt: terms.approvals === 0 ? new Date() : null,
       ...{ threadId, key, agent, subagentPath, stepId, batchId, requesterId, summary, terms, expiresAt },
     },
   });
