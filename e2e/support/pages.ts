@@ -1,0 +1,32 @@
+import { expect, type Page } from "@playwright/test";
+
+export const card = (page: Page) => page.getByRole("article");
+export const section = (page: Page, name: string) => page.getByRole("group", { name, exact: true });
+export const button = (page: Page, name: string | RegExp) => page.getByRole("button", { name, exact: true });
+export const queueRows = (page: Page) =>
+  page.getByRole("list", { name: "Actions", exact: true }).getByRole("link");
+export const decisionButtons = (page: Page) =>
+  card(page).getByRole("button", { name: /^(Approve|Edit|Reject|Respond)/ });
+
+/** Waits until the card shows this action and has been on screen long enough to approve. */
+export async function ready(page: Page, summary: string) {
+  // On each frame, where `expect` would back off to once a second.
+  await page.waitForFunction(
+    (text) =>
+      [...document.querySelectorAll("article")].some(
+        (article) =>
+          article.querySelector("[role=heading]").textContent.includes(text) &&
+          article.querySelector("footer [aria-disabled=false]")?.textContent.includes("Approve"),
+      ),
+    summary,
+  );
+}
+
+export async function signUp(page: Page, link: string, name: string) {
+  await page.goto(link);
+  await page.getByLabel("Name").fill(name);
+  await page.getByLabel("Email").fill(`${name.toLowerCase()}@example.com`);
+  await page.getByLabel("Password").fill(`${name}'s password`);
+  await button(page, "Create account").click();
+  await expect(page.getByRole("navigation", { name: "Main" })).toContainText(name);
+}

@@ -1,0 +1,26 @@
+import { execFileSync } from "node:child_process";
+import { defineConfig } from "@playwright/test";
+
+const onPath = (): string => execFileSync("sh", ["-c", "command -v chromium || true"]).toString().trim();
+
+const OWN_APP = /(story|outage)\.spec\.ts/;
+
+export default defineConfig({
+  testDir: "e2e",
+  workers: 2,
+  projects: [
+    // These share one running app, and its inbox.
+    { name: "shared-app", testIgnore: OWN_APP, workers: 1 },
+    { name: "own-app", testMatch: OWN_APP, workers: 1 },
+  ],
+  forbidOnly: true,
+  timeout: 90_000,
+  expect: { timeout: 15_000 },
+  reporter: "list",
+  use: {
+    actionTimeout: 15_000,
+    viewport: { width: 1440, height: 900 },
+    screenshot: "only-on-failure",
+    launchOptions: { executablePath: process.env.COUNTERSIGN_CHROMIUM || onPath() || undefined },
+  },
+});
