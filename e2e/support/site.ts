@@ -7,7 +7,7 @@ import { expect } from "@playwright/test";
 import { demo } from "../../examples/support/demo";
 import { startBedrockMock } from "../../test/bedrock-mock/bedrock-mock";
 import type { MockReply } from "../../test/bedrock-mock/converse";
-import { turnOf } from "../../test/bedrock-mock/play-demo";
+import { playScript, turnOf } from "../../test/bedrock-mock/play-demo";
 import { apiClient, spawnCommand } from "../../test/harness/process";
 
 const CONFIG = fileURLToPath(new URL("countersign.config.ts", import.meta.url));
@@ -15,19 +15,20 @@ const CONFIG = fileURLToPath(new URL("countersign.config.ts", import.meta.url));
 export type Site = Awaited<ReturnType<typeof startSite>>;
 
 /** The production build as a process of its own, with the Bedrock mock as its model. */
-export async function startSite({ bundledExamples = false, settings = {} } = {}) {
+export async function startSite({ bundledExamples = false, settings = {}, respond = playScript(demo) } = {}) {
   const dataDir = mkdtempSync(join(tmpdir(), "countersign-e2e-"));
   const effectsFile = join(dataDir, "effects.jsonl");
   const token = randomUUID();
   const plans = new Map<string, MockReply[]>();
   let modelRead: string[] = [];
 
-  const mock = await startBedrockMock(({ body }) => {
+  const mock = await startBedrockMock((request) => {
+    const { body } = request;
     const turn = turnOf(body);
     const results = body.messages.at(-1).content.flatMap(({ toolResult }) => toolResult?.content ?? []);
     modelRead.push(...results.map(({ text }) => text));
     const plan = plans.get(turn.message);
-    return plan ? (plan.shift() ?? { text: "Done." }) : demo(turn);
+    return plan ? (plan.shift() ?? { text: "Done." }) : respond(request);
   });
 
   const env = {
