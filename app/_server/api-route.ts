@@ -33,6 +33,11 @@ async function authenticate(request: Request): Promise<Actor> {
   return actor;
 }
 
+/** An empty parameter counts as absent. */
+export function queryOf(request: Request): Record<string, string> {
+  return Object.fromEntries([...new URL(request.url).searchParams].filter(([, value]) => value !== ""));
+}
+
 /** A route for signed-in people that makes its own response. */
 export function rawRoute(
   respond: (actor: Actor, request: Request, params: Record<string, string>) => Promise<Response>,
@@ -52,8 +57,7 @@ export function apiRoute<Input>(
   status = 200,
 ): Handler {
   return rawRoute(async (actor, request, params) => {
-    const query = [...new URL(request.url).searchParams].filter(([, value]) => value !== "");
-    const given = request.method === "GET" ? Object.fromEntries(query) : await readJsonBody(request);
+    const given = request.method === "GET" ? queryOf(request) : await readJsonBody(request);
     return json((await operation(actor, { ...given, ...params } as Input)) ?? {}, status);
   });
 }

@@ -1,93 +1,91 @@
-import { GitFork, Sparkles, User, Wrench } from "lucide-react";
-import Link from "next/link";
+import clsx from "clsx";
+import { Bot, GitFork, Sparkles, User, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
-import { ToolCall } from "@/components/chat/tool-call";
-import { LongText } from "@/components/content/long-text";
 import { VisibleText } from "@/components/content/visible-text";
-import { DecisionRecord } from "@/components/review/decision-record";
+import { WhoDecided } from "@/components/review/decision-record";
+import { StatusBadge } from "@/components/review/status-badge";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { Time } from "@/components/ui/time";
-import { useHydrated } from "@/components/ui/use-hydrated";
-import { Shortfall } from "@/components/usage/shortfall";
-import { StepUsage } from "@/components/usage/step-usage";
-import type { StepView } from "@/lib/domain/step";
-import { stepCosts } from "./step-costs";
+import type { StepView, ToolStep } from "@/lib/domain/step";
+import { spentOn } from "@/lib/domain/turns";
+import { spentWords, stepLine } from "./step-words";
 
 const ICONS = { user: User, model: Sparkles, tool: Wrench };
 
-type Props = {
-  step: StepView;
-  /** The tools that a model step called. */
-  calls: string[];
-  inherited: boolean;
-  live: boolean;
-  onFork: (() => void) | undefined;
-  children: ReactNode;
-};
+export type RowHandlers = { onSelect(step: StepView): void; onFork: ((step: StepView) => void) | undefined };
 
-function titleOf(step: StepView, calls: string[]): string {
-  if (step.kind === "user") return `${step.author.name} wrote`;
-  if (step.kind === "tool") return "Tool call";
-  return calls.length > 0 ? `The model proposed ${[...new Set(calls)].join(", ")}` : "The model replied";
+type Props = RowHandlers & { step: StepView; calls: string[]; selected: boolean };
+
+export function CallState({ step }: { step: ToolStep }): ReactNode {
+  const action = step.actions.find(({ status }) => status === "pending") ?? step.actions[0];
+  if (action) return <StatusBadge status={action.status} />;
+  if (!step.result) return <Badge>No result yet</Badge>;
+  return step.result.isError && <Badge tone="bad">Failed</Badge>;
 }
 
-export function StepRow({ step, calls, inherited, live, onFork, children }: Props): ReactNode {
-  const Icon = ICONS[step.kind];
-  const hydrated = useHydrated();
+export function StepRow({ step, calls, selected, onSelect, onFork }: Props): ReactNode {
+  const isTask = step.kind === "tool" && step.tool === "task";
+  const Icon = isTask ? Bot : ICONS[step.kind];
+  const decision =
+    step.kind === "tool" ? step.actions.flatMap((action) => action.decisions).at(-1) : undefined;
+  const spent = spentWords(spentOn([step]));
+  // Only the selected row is a tab stop. The arrow keys reach the others.
+  const tabIndex = selected ? 0 : -1;
   return (
-    <li
-      id={`step-${step.id}`}
-      className="relative pb-4 pl-9 before:absolute before:top-7 before:bottom-0 before:left-3 before:border-line before:border-l last:pb-0 last:before:hidden"
-    >
-      <span className="absolute top-0.5 left-0 grid size-6 place-items-center rounded-full border bg-subtle text-muted">
-        <Icon aria-hidden className="size-3" />
-      </span>
-      <div className="flex min-h-7 items-start gap-2">
-        <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-2 pt-1">
-          <h2 className="font-medium wrap-anywhere">
-            <VisibleText text={titleOf(step, calls)} />
-          </h2>
-          {inherited && <Badge>Inherited</Badge>}
-          <span className="text-muted text-xs">
-            <Time at={step.createdAt} />
-            {stepCosts(step).map((cost) => ` · ${cost}`)}
+    <div className={clsx("group flex items-start rounded-md", selected ? "bg-selected" : "hover:bg-hover")}>
+      <button
+        type="button"
+        id={`step-${step.id}`}
+        tabIndex={tabIndex}
+        aria-current={selected}
+        onClick={() => onSelect(step)}
+        className="flex min-w-0 flex-1 scroll-my-16 gap-2 rounded-md px-2 py-1.5 text-left -outline-offset-2"
+      >
+        <Icon
+          role="img"
+          aria-hidden={false}
+          aria-label={step.kind}
+          className="mt-0.75 size-3.5 shrink-0 text-muted"
+        />
+        <span className="min-w-0 flex-1">
+          <span className="flex items-center gap-2">
+            {step.kind === "tool" && (
+              <code className="max-w-3/5 shrink-0 truncate text-xs">
+                <VisibleText text={isTask ? String(step.args.subagent_type) : step.tool} />
+              </code>
+            )}
+            <span
+              className={clsx(
+                "truncate",
+                step.kind === "user" ? "font-medium" : step.kind === "tool" && "text-muted",
+              )}
+            >
+              <VisibleText text={stepLine(step, calls)} />
+            </span>
+            {step.kind === "tool" && <CallState step={step} />}
           </span>
-        </div>
-        {onFork && (
-          <Button
-            variant="ghost"
-            size="small"
-            aria-label="Fork from here"
-            disabled={!hydrated}
-            onClick={onFork}
-          >
-            <GitFork /> Fork
-          </Button>
-        )}
-      </div>
-      {step.kind === "tool" ? (
-        <>
-          <ToolCall step={step} live={live} />
-          {step.actions.map((action) => (
-            <div key={action.id} className="mt-1 flex flex-col gap-1.5 rounded-lg border px-3 py-2">
-              <Link
-                href={`/inbox/${action.id}`}
-                prefetch={false}
-                className="link line-clamp-3 w-fit wrap-anywhere"
-              >
-                <VisibleText text={action.summary} />
-              </Link>
-              <DecisionRecord action={action} />
-            </div>
-          ))}
-        </>
-      ) : (
-        <LongText text={step.text} exact={false} limit={600} />
+          {(decision || spent) && (
+            <span className="block truncate text-muted text-xs tabular-nums">
+              {decision && <WhoDecided decision={decision} />}
+              {decision && spent && " · "}
+              {spent}
+            </span>
+          )}
+        </span>
+      </button>
+      {onFork && (
+        <Button
+          variant="ghost"
+          size="icon"
+          aria-label="Fork from here"
+          title="Fork from here"
+          tabIndex={tabIndex}
+          onClick={() => onFork(step)}
+          className={clsx("m-0.5", !selected && "pointer-fine:opacity-0 group-hover:opacity-100")}
+        >
+          <GitFork />
+        </Button>
       )}
-      {step.kind === "model" && <Shortfall step={step} />}
-      {step.kind === "model" && step.usage && <StepUsage usage={step.usage} />}
-      {children}
-    </li>
+    </div>
   );
 }

@@ -1,42 +1,136 @@
 "use client";
 
-import { type ReactNode, useState } from "react";
-import { nestSteps, type StepNode, type StepView } from "@/lib/domain/step";
+import clsx from "clsx";
+import { useSearchParams } from "next/navigation";
+import { lazy, type ReactNode, Suspense, useCallback, useState } from "react";
+import { useCommands } from "@/components/commands/commands";
+import { FamilyGraph } from "@/components/forks/family-graph";
+import ForkDialog from "@/components/forks/fork-dialog";
+import type { Fork } from "@/components/forks/fork-ways";
+import { useHydrated } from "@/components/ui/use-hydrated";
+import type { Page } from "@/lib/domain/page";
+import type { StepView } from "@/lib/domain/step";
 import type { ThreadView } from "@/lib/domain/thread";
-import { type Fork, ForkDialog } from "./fork-dialog";
-import { StepRow } from "./step-row";
+import type { Branch } from "@/lib/domain/timeline";
+import { StepDetail } from "./step-detail";
+import { StepList } from "./step-list";
+import { useStepWindow } from "./use-step-window";
 
-/** `fork` is absent for a reader who may not fork. */
-type Props = { thread: ThreadView; steps: StepView[]; fork: Fork | undefined };
+const RawCheckpoints = lazy(() => import("./raw-checkpoints"));
 
-export function Timeline({ thread, steps, fork }: Props): ReactNode {
+type Props = {
+  thread: ThreadView;
+  latest: Page<StepView>;
+  /** The steps around the one that the link names, if that is not among the latest. */
+  around: Page<StepView> | null;
+  family: Branch[];
+  /** Absent for a reader who may not fork. */
+  fork: Fork | undefined;
+};
+
+/** Browsers limit how often the address may change, and a held key would pass that. */
+const ADDRESS_DELAY_MS = 200;
+let addressTimer: ReturnType<typeof setTimeout> | undefined;
+
+function showInAddress(query: string): void {
+  const { pathname } = location;
+  clearTimeout(addressTimer);
+  addressTimer = setTimeout(() => {
+    if (location.pathname === pathname) history.replaceState(null, "", pathname + query);
+  }, ADDRESS_DELAY_MS);
+}
+
+export function Timeline({ thread, latest, around, family, fork }: Props): ReactNode {
+  const query = useSearchParams();
+  const window = useStepWindow(thread.id, latest, around);
+  const [chosenId, setChosenId] = useState(query.get("step"));
+  const [isRaw, setRaw] = useState(query.has("raw"));
   const [forking, setForking] = useState<StepView>();
-  const callsOf = ({ id }: StepView): string[] =>
-    steps.flatMap((step) => (step.kind === "tool" && step.batchId === id ? [step.tool] : []));
+  const chosen = window.steps.find((step) => step.id === chosenId);
+  // Until a person picks a step, the selection follows the thread.
+  const selected = chosen ?? window.steps.at(-1);
+  const onFork = useHydrated() && fork ? setForking : undefined;
 
-  const list = (nodes: StepNode[], label: string): ReactNode => (
-    <ol aria-label={label}>
-      {nodes.map(({ step, children }) => (
-        <StepRow
-          key={step.id}
-          step={step}
-          calls={callsOf(step)}
-          inherited={step.threadId !== thread.id}
-          live={thread.status === "running"}
-          onFork={fork ? () => setForking(step) : undefined}
-        >
-          {children.length > 0 && <div className="mt-2">{list(children, "The subagent's steps")}</div>}
-        </StepRow>
-      ))}
-    </ol>
-  );
+  const choose = useCallback((step: StepView | null) => {
+    setChosenId(step?.id ?? null);
+    showInAddress(step ? `?step=${step.id}` : "");
+  }, []);
+  function switchRaw(): void {
+    setRaw(!isRaw);
+    showInAddress(isRaw ? "" : "?raw");
+  }
+  useCommands([
+    { group: "Timeline", label: "Show or hide raw checkpoints", key: "c", run: switchRaw },
+    ...(onFork && !isRaw
+      ? [
+          {
+            group: "Timeline" as const,
+            label: "Fork from this step",
+            key: "f",
+            run: () => setForking(selected),
+          },
+        ]
+      : []),
+  ]);
 
+  const showsDetail = !isRaw && selected;
   return (
-    <>
-      {list(nestSteps(steps), "Steps")}
+    <div className="flex min-h-0 flex-1">
+      <div className={clsx("flex min-w-0 flex-1 flex-col", showsDetail && chosen && "max-lg:hidden")}>
+        {family.length > 1 && <FamilyGraph family={family} currentId={thread.id} />}
+        <div className="flex h-9 shrink-0 items-center justify-between border-b px-4 text-muted text-xs">
+          {isRaw ? "Newest first" : "Oldest first"}
+          <label className="flex h-full items-center gap-1.5">
+            <input
+              type="checkbox"
+              role="switch"
+              aria-checked={isRaw}
+              checked={isRaw}
+              onChange={switchRaw}
+              className="accent-accent"
+            />
+            Raw checkpoints
+          </label>
+        </div>
+        <section
+          aria-label="Timeline"
+          className={clsx("relative flex-1 overflow-y-auto", isRaw && "px-4 py-2")}
+        >
+          {isRaw ? (
+            <Suspense>
+              <RawCheckpoints threadId={thread.id} version={`${thread.status} ${latest.items.at(-1)?.seq}`} />
+            </Suspense>
+          ) : (
+            <StepList
+              threadId={thread.id}
+              window={window}
+              selected={selected}
+              onSelect={choose}
+              onFork={onFork}
+            />
+          )}
+        </section>
+      </div>
+      {showsDetail && (
+        <section
+          aria-label="Step"
+          className={clsx(
+            "relative min-w-0 flex-1 overflow-y-auto lg:max-w-[40%] lg:border-l",
+            !chosen && "max-lg:hidden",
+          )}
+        >
+          <StepDetail
+            key={selected.id}
+            threadId={thread.id}
+            step={selected}
+            onFork={onFork}
+            onBack={() => choose(null)}
+          />
+        </section>
+      )}
       {fork && forking && (
         <ForkDialog threadId={thread.id} step={forking} fork={fork} onClose={() => setForking(undefined)} />
       )}
-    </>
+    </div>
   );
 }

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { isAppError } from "@/lib/domain/errors";
 import { resolveAction } from "@/lib/server/actions/resolve-action";
 import { verifyAudit } from "@/lib/server/audit/verify-audit";
-import { forkThread } from "@/lib/server/threads/fork-thread";
+import { forkThread } from "@/lib/server/forks/fork-thread";
 import { retryThread } from "@/lib/server/threads/retry-thread";
 import { sendMessage } from "@/lib/server/threads/send-message";
 import { stopThread } from "@/lib/server/threads/stop-thread";

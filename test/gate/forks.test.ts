@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { db } from "@/lib/infra/database";
-import { forkThread } from "@/lib/server/threads/fork-thread";
+import { forkThread } from "@/lib/server/forks/fork-thread";
 import { useApp } from "../harness/app";
 import {
   decide,

@@ -1,9 +1,9 @@
 // Shorthands for the operations, as a member who chats and a reviewer who decides.
 import { decideAction } from "@/lib/server/actions/decide-action";
 import { listActions } from "@/lib/server/actions/list-actions";
+import { forkThread } from "@/lib/server/forks/fork-thread";
 import { listSteps } from "@/lib/server/steps/list-steps";
 import { createThread } from "@/lib/server/threads/create-thread";
-import { forkThread } from "@/lib/server/threads/fork-thread";
 import { getThread } from "@/lib/server/threads/get-thread";
 import { sendMessage } from "@/lib/server/threads/send-message";
 import { admin, member, reviewer } from "./people";

@@ -1,4 +1,4 @@
-import type { Prisma, Thread } from "@/lib/infra/generated/client";
+import { Prisma, type Thread } from "@/lib/infra/generated/client";
 
 export type Ancestor = { threadId: string; upTo: number };
 
@@ -14,4 +14,12 @@ export function stepSources(thread: Pick<Thread, "id" | "lineage">): Prisma.Step
     closedSeq: { lte: upTo },
   }));
   return [...inherited, { threadId: thread.id }];
+}
+
+/** The same, as a condition on the table `steps`. */
+export function visibleSteps(thread: Pick<Thread, "id" | "lineage">): Prisma.Sql {
+  const inherited = lineageOf(thread).map(
+    ({ threadId, upTo }) => Prisma.sql`"threadId" = ${threadId} AND "closedSeq" <= ${upTo}`,
+  );
+  return Prisma.sql`(${Prisma.join([...inherited, Prisma.sql`"threadId" = ${thread.id}`], " OR ")})`;
 }

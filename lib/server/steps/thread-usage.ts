@@ -1,11 +1,11 @@
 import type { Actor } from "@/lib/domain/people";
 import type { Cost, UsageTotal } from "@/lib/domain/usage";
 import { db } from "@/lib/infra/database";
+import { Prisma } from "@/lib/infra/generated/client";
 import { findThread } from "../threads/find-thread";
 
-/** What the thread itself has spent. Steps that a fork inherits were paid for by their source. */
-export async function threadUsage(actor: Actor, input: { threadId: string }): Promise<UsageTotal> {
-  const { id } = await findThread(actor, input.threadId);
+/** Of the steps that meet the condition. */
+export async function sumUsage(condition: Prisma.Sql): Promise<UsageTotal> {
   const [total] = await db().$queryRaw<[Omit<UsageTotal, "cost"> & { cost: Cost }]>`
     SELECT count(*)::int AS calls,
       count(*) FILTER (WHERE u.cost IS NULL)::int AS "unpricedCalls",
@@ -22,6 +22,12 @@ export async function threadUsage(actor: Actor, input: { threadId: string }): Pr
     FROM steps, jsonb_to_record(steps.usage) AS u(
       input float8, output float8, "cacheRead" float8, "cacheWrite" float8, "latencyMs" float8, cost jsonb
     )
-    WHERE steps."threadId" = ${id} AND steps.usage IS NOT NULL`;
+    WHERE ${condition} AND steps.usage IS NOT NULL`;
   return { ...total, cost: total.unpricedCalls < total.calls ? total.cost : null };
+}
+
+/** What the thread itself has spent. Steps that a fork inherits were paid for by their source. */
+export async function threadUsage(actor: Actor, input: { threadId: string }): Promise<UsageTotal> {
+  const { id } = await findThread(actor, input.threadId);
+  return sumUsage(Prisma.sql`"threadId" = ${id}`);
 }

@@ -1,18 +1,16 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { beforeOf, type ThreadPageProps, threadPage } from "@/app/_server/thread-page";
+import { type ThreadPageProps, threadPage } from "@/app/_server/thread-page";
 import { ThreadHeader } from "@/components/chat/thread-header";
-import { ThreadLinks } from "@/components/chat/thread-links";
 import { FollowThread } from "@/components/live/live-provider";
 import { Timeline } from "@/components/timeline/timeline";
-import { PageBody } from "@/components/ui/page-body";
-import { PageLink } from "@/components/ui/page-link";
-import { Section } from "@/components/ui/section";
+import { isAppError } from "@/lib/domain/errors";
 import { can } from "@/lib/domain/people";
+import { listFamily } from "@/lib/server/forks/list-family";
 import { latestSteps } from "@/lib/server/steps/latest-steps";
+import { stepsAround } from "@/lib/server/steps/steps-around";
 import { threadUsage } from "@/lib/server/steps/thread-usage";
-import { listForks } from "@/lib/server/threads/list-forks";
-import { fork } from "../actions";
+import { fork, remove, rename } from "../../threads/actions";
 
 export async function generateMetadata({ params }: ThreadPageProps): Promise<Metadata> {
   return { title: `Timeline: ${(await threadPage((await params).threadId)).title}` };
@@ -20,27 +18,31 @@ export async function generateMetadata({ params }: ThreadPageProps): Promise<Met
 
 export default async function TimelinePage(props: ThreadPageProps): Promise<ReactNode> {
   const { threadId } = await props.params;
+  const { step: stepId } = await props.searchParams;
   const { actor, thread } = await threadPage(threadId);
-  const before = await beforeOf(props);
-  const [usage, steps, forks] = await Promise.all([
+  const [usage, latest, family] = await Promise.all([
     threadUsage(actor, { threadId }),
-    latestSteps(actor, { threadId, before, limit: 100 }),
-    listForks(actor, { threadId }),
+    latestSteps(actor, { threadId, limit: 100 }),
+    listFamily(actor, { threadId }),
   ]);
+  // A link to a step that this thread does not have shows the newest ones.
+  const around =
+    stepId && !latest.items.some((step) => step.id === stepId)
+      ? await stepsAround(actor, { threadId, stepId }).catch((error) =>
+          isAppError(error) ? null : Promise.reject(error),
+        )
+      : null;
   return (
     <>
       <FollowThread threadId={threadId} />
-      <ThreadHeader thread={thread} usage={usage} page="timeline" />
-      <PageBody label="Timeline">
-        {steps.next && <PageLink href={`/timeline/${threadId}?before=${steps.next}`}>Earlier steps</PageLink>}
-        <Timeline thread={thread} steps={steps.items} fork={can(actor, "chat") ? fork : undefined} />
-        {before && <PageLink href={`/timeline/${threadId}`}>Back to the latest steps</PageLink>}
-        {forks.length > 0 && (
-          <Section title="Forks of this thread">
-            <ThreadLinks label="Forks" threads={forks} page="timeline" detailed />
-          </Section>
-        )}
-      </PageBody>
+      <ThreadHeader thread={thread} usage={usage} page="timeline" operations={{ rename, remove }} />
+      <Timeline
+        thread={thread}
+        latest={latest}
+        around={around}
+        family={family}
+        fork={can(actor, "chat") ? fork : undefined}
+      />
     </>
   );
 }

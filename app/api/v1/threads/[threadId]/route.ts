@@ -1,4 +1,8 @@
 import { apiRoute } from "@/app/_server/api-route";
+import { deleteThread } from "@/lib/server/threads/delete-thread";
 import { getThread } from "@/lib/server/threads/get-thread";
+import { renameThread } from "@/lib/server/threads/rename-thread";
 
 export const GET = apiRoute(getThread);
+export const PATCH = apiRoute(renameThread);
+export const DELETE = apiRoute(deleteThread);

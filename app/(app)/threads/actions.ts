@@ -1,0 +1,10 @@
+"use server";
+
+import { serverAction } from "@/app/_server/server-action";
+import { forkThread } from "@/lib/server/forks/fork-thread";
+import { deleteThread } from "@/lib/server/threads/delete-thread";
+import { renameThread } from "@/lib/server/threads/rename-thread";
+
+export const fork = serverAction(forkThread);
+export const rename = serverAction(renameThread);
+export const remove = serverAction(deleteThread);

@@ -1,0 +1,34 @@
+import type { Metadata } from "next";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { orNotFound } from "@/app/_server/or-not-found";
+import { pageActor } from "@/app/_server/page-actor";
+import { ComparisonView } from "@/components/forks/comparison-view";
+import { buttonClass } from "@/components/ui/button";
+import { PageHeader } from "@/components/ui/page-header";
+import { compareThreads } from "@/lib/server/forks/compare-threads";
+
+export const metadata: Metadata = { title: "Compare branches" };
+
+type Props = { params: Promise<{ threadId: string; otherId: string }> };
+
+export default async function ComparePage(props: Props): Promise<ReactNode> {
+  const params = await props.params;
+  const comparison = await orNotFound(compareThreads(await pageActor(), params));
+  return (
+    <>
+      <PageHeader title="Compare branches">
+        <Link
+          href={`/timeline/${params.threadId}`}
+          prefetch={false}
+          className={buttonClass({ variant: "ghost", size: "small" })}
+        >
+          Back to the timeline
+        </Link>
+      </PageHeader>
+      <div className="relative flex-1 overflow-y-auto">
+        <ComparisonView {...comparison} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,7 @@
+import { apiRoute } from "@/app/_server/api-route";
+import { listFamily } from "@/lib/server/forks/list-family";
+
+export const GET = apiRoute(async (actor, input: { threadId: string }) => ({
+  items: await listFamily(actor, input),
+  next: null,
+}));

@@ -1,0 +1,56 @@
+import { type ReactNode, useState } from "react";
+import { LongText } from "@/components/content/long-text";
+import { ShowMore } from "@/components/content/show-more";
+import { VisibleText } from "@/components/content/visible-text";
+import { Pending } from "@/components/ui/pending";
+import { useFetched } from "@/components/ui/use-fetched";
+import { plural } from "@/lib/domain/text";
+import type { StateMessage, StateView } from "@/lib/domain/timeline";
+
+const ROLES: Record<string, string> = { human: "User", ai: "Model", tool: "Tool", system: "System" };
+
+export function MessageList({ messages }: { messages: StateMessage[] }): ReactNode {
+  return (
+    <ol className="space-y-1.5">
+      {messages.map(({ index, role, text, calls }) => (
+        <li key={index} className="flex gap-2">
+          <span className="w-12 shrink-0 text-muted text-xs leading-5">{ROLES[role] ?? role}</span>
+          <div className="min-w-0">
+            <LongText text={text} limit={240} />
+            {calls.length > 0 && (
+              <code className="text-muted text-xs wrap-anywhere">
+                calls <VisibleText text={calls.join(", ")} />
+              </code>
+            )}
+          </div>
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+function EarlierMessages({ path, before }: { path: string; before: number }): ReactNode {
+  const { value, ...rest } = useFetched<StateView>(`${path}&before=${before}`);
+  return value ? (
+    <StateMessages path={path} messages={value.messages} />
+  ) : (
+    <Pending what="the messages" {...rest} />
+  );
+}
+
+/** The newest messages of a state, and earlier ones on request. */
+export function StateMessages({ path, messages }: { path: string; messages: StateMessage[] }): ReactNode {
+  const [expanded, setExpanded] = useState(false);
+  const earlier = messages[0]?.index ?? 0;
+  return (
+    <div className="space-y-1.5">
+      {expanded && <EarlierMessages path={path} before={earlier} />}
+      {!expanded && earlier > 0 && (
+        <ShowMore onClick={() => setExpanded(true)}>
+          Show more of the {plural(earlier, "earlier message")}
+        </ShowMore>
+      )}
+      <MessageList messages={messages} />
+    </div>
+  );
+}

@@ -1,0 +1,70 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { LongText } from "@/components/content/long-text";
+import { Markdown } from "@/components/content/markdown";
+import { ResultView } from "@/components/content/result-view";
+import { ValueView } from "@/components/content/value-view";
+import { VisibleText } from "@/components/content/visible-text";
+import { DecisionRecord } from "@/components/review/decision-record";
+import { StatusBadge } from "@/components/review/status-badge";
+import { Notice } from "@/components/ui/notice";
+import { Section } from "@/components/ui/section";
+import { Shortfall } from "@/components/usage/shortfall";
+import { StepUsage } from "@/components/usage/step-usage";
+import type { ActionView } from "@/lib/domain/action";
+import type { Person } from "@/lib/domain/people";
+import type { StepView } from "@/lib/domain/step";
+
+export function ActionRecord({ action }: { action: ActionView }): ReactNode {
+  return (
+    <div className="space-y-1.5 rounded-lg border px-3 py-2">
+      <div className="flex items-start justify-between gap-2">
+        <Link href={`/inbox/${action.id}`} prefetch={false} className="link line-clamp-3 wrap-anywhere">
+          <VisibleText text={action.summary} />
+        </Link>
+        <StatusBadge status={action.status} />
+      </div>
+      <DecisionRecord action={action} />
+    </div>
+  );
+}
+
+export function Rewritten({ by }: { by: Person | undefined }): ReactNode {
+  if (!by) return null;
+  return (
+    <Notice>
+      <VisibleText text={by.name} /> wrote this in a fork, in place of the original.
+    </Notice>
+  );
+}
+
+/** All that a step said or did. */
+export function StepContent({ step }: { step: StepView }): ReactNode {
+  if (step.kind === "user") return <LongText text={step.text} exact={false} />;
+  if (step.kind === "model") {
+    return (
+      <div className="space-y-2">
+        {step.text.trim() !== "" && <Markdown text={step.text} />}
+        <Rewritten by={step.editedBy} />
+        <Shortfall step={step} />
+        {step.usage && <StepUsage usage={step.usage} />}
+      </div>
+    );
+  }
+  return (
+    <div className="space-y-4">
+      {step.actions.map((action) => (
+        <ActionRecord key={action.id} action={action} />
+      ))}
+      <Section title="Arguments, as the model wrote them">
+        <ValueView value={step.args} />
+      </Section>
+      {step.result && (
+        <Section title={step.result.isError ? "Error" : "Result"}>
+          <ResultView text={step.result.text} />
+          <Rewritten by={step.result.editedBy} />
+        </Section>
+      )}
+    </div>
+  );
+}

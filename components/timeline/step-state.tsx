@@ -1,0 +1,76 @@
+import type { ReactNode } from "react";
+import { JsonDiff } from "@/components/content/json-diff";
+import { ValueView } from "@/components/content/value-view";
+import { FileList } from "@/components/files/file-list";
+import { TodoList } from "@/components/files/todo-list";
+import { Disclosure } from "@/components/ui/disclosure";
+import { Pending } from "@/components/ui/pending";
+import { Section } from "@/components/ui/section";
+import { useFetched } from "@/components/ui/use-fetched";
+import type { StepView } from "@/lib/domain/step";
+import { plural } from "@/lib/domain/text";
+import type { StateView } from "@/lib/domain/timeline";
+import { FileDiffs } from "./file-diffs";
+import { MessageList, StateMessages } from "./state-messages";
+
+/** A held key passes over steps without reading their states. */
+const SETTLE_MS = 120;
+
+function Changes({ messages, removedMessages, files, before, after }: StateView["changes"]): ReactNode {
+  const hasKeys = Object.keys({ ...before, ...after }).length > 0;
+  if (messages.length + removedMessages + files.length === 0 && !hasKeys)
+    return <p className="text-muted">Nothing yet.</p>;
+  return (
+    <>
+      {messages.length > 0 && (
+        <Disclosure summary={`Added ${plural(messages.length, "message")}`}>
+          <MessageList messages={messages} />
+        </Disclosure>
+      )}
+      {removedMessages > 0 && <p className="text-muted">Removed {plural(removedMessages, "message")}</p>}
+      <FileDiffs changes={files} words={{ added: "added", removed: "deleted" }} />
+      {hasKeys && <JsonDiff before={before} after={after} same="" />}
+    </>
+  );
+}
+
+/** What the step changed, and all that its agent or subagent had just after it. */
+export function StepState({ threadId, step }: { threadId: string; step: StepView }): ReactNode {
+  const path = `/threads/${threadId}/state?stepId=${step.id}`;
+  const { value: state, ...rest } = useFetched<StateView>(path, {
+    version: step.finishedAt ?? "",
+    delayMs: SETTLE_MS,
+  });
+  if (!state) return <Pending what="the state" {...rest} />;
+  const { messages, messageCount, files, todos, custom } = state;
+  const customCount = Object.keys(custom).length;
+  return (
+    <>
+      <Section title="What this step changed">
+        <Changes {...state.changes} />
+      </Section>
+      <Section title={step.parentId === null ? "The state after it" : "The subagent's state after it"}>
+        <div>
+          <Disclosure summary={plural(messageCount, "message")}>
+            <StateMessages path={path} messages={messages} />
+          </Disclosure>
+          {files.length > 0 && (
+            <Disclosure summary={plural(files.length, "file")} startOpen={files.length < 10}>
+              <FileList threadId={threadId} stepId={step.id} files={files} />
+            </Disclosure>
+          )}
+          {todos.length > 0 && (
+            <Disclosure summary={plural(todos.length, "todo")} startOpen>
+              <TodoList todos={todos} />
+            </Disclosure>
+          )}
+          {customCount > 0 && (
+            <Disclosure summary={plural(customCount, "other key")}>
+              <ValueView value={custom} />
+            </Disclosure>
+          )}
+        </div>
+      </Section>
+    </>
+  );
+}

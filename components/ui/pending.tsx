@@ -1,0 +1,20 @@
+import type { ReactNode } from "react";
+import { Button } from "./button";
+import { Notice } from "./notice";
+
+type Props = { what: string; error?: { message: string }; retry(): void };
+
+/** Stands in for something that is still being read, or could not be. */
+export function Pending({ what, error, retry }: Props): ReactNode {
+  if (!error) return <p className="text-muted">Reading {what}…</p>;
+  const again = (
+    <Button size="small" onClick={retry}>
+      Try again
+    </Button>
+  );
+  return (
+    <Notice tone="bad" role="alert" action={again}>
+      Could not read {what}. {error.message}
+    </Notice>
+  );
+}

@@ -1,0 +1,53 @@
+import { fromJsonText } from "@/lib/domain/json";
+import type { Actor } from "@/lib/domain/people";
+import { oneLine } from "@/lib/domain/text";
+import type { ThreadEffects } from "@/lib/domain/timeline";
+import { db } from "@/lib/infra/database";
+import { Prisma } from "@/lib/infra/generated/client";
+import { visibleSteps } from "../steps/lineage";
+import { findThread } from "../threads/find-thread";
+
+const SHOWN = 50;
+/** These change only what a fork has its own copy of, or act through calls that are listed themselves. */
+const BUILT_IN = [
+  "ls",
+  "read_file",
+  "glob",
+  "grep",
+  "write_file",
+  "edit_file",
+  "delete",
+  "task",
+  "write_todos",
+];
+
+type Row = Omit<ThreadEffects["actions"][number], "at"> & { at: Date; total: number };
+
+/** What ran, or may have run, on the thread and on the steps that it inherits. Newest first. */
+export async function listEffects(actor: Actor, input: { threadId: string }): Promise<ThreadEffects> {
+  const thread = await findThread(actor, input.threadId);
+  const calls = Prisma.sql`SELECT * FROM steps WHERE kind = 'tool' AND ${visibleSteps(thread)}`;
+  const [actions, ungated] = await Promise.all([
+    db().$queryRaw<Row[]>`
+      SELECT a.id, a.summary, a.status, a."startedAt" AS at, (count(*) OVER ())::int AS total
+      FROM (${calls}) s JOIN actions a ON (a."threadId", a."stepId") = (s."threadId", s.id)
+      WHERE a."startedAt" IS NOT NULL AND NOT a.repeatable ORDER BY a.position DESC LIMIT ${SHOWN}`,
+    // A body is JSON text that begins with the tool's name. Postgres could not parse all of it.
+    db().$queryRaw<{ name: string; calls: number }[]>`
+      SELECT substring(body FROM '^\\{"tool":("(?:[^"\\\\]|\\\\.)*")') AS name, count(*)::int AS calls FROM (${calls}) s
+      WHERE result IS NOT NULL AND NOT EXISTS (SELECT FROM actions a WHERE (a."threadId", a."stepId") = (s."threadId", s.id))
+      GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ${SHOWN}`,
+  ]);
+  return {
+    actions: actions.map(({ id, summary, status, at }) => ({
+      id,
+      summary: oneLine(summary, 200),
+      status,
+      at: at.toISOString(),
+    })),
+    actionsOmitted: (actions[0]?.total ?? 0) - actions.length,
+    ungated: ungated
+      .map(({ name, calls }) => ({ tool: fromJsonText<string>(name), calls }))
+      .filter(({ tool }) => !BUILT_IN.includes(tool)),
+  };
+}
