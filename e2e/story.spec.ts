@@ -73,8 +73,9 @@ test("the first day: sign up, chat, review through a crash, and fork", async ({ 
     await test.step("a fork at the proposal asks afresh and leaves its source as it was", async () => {
       const before = await site.api(`/threads/${source}/steps`);
       await chat.getByRole("link", { name: "Timeline" }).click();
-      const proposal = chat.getByRole("listitem").filter({ hasText: "The model proposed issue_refund" });
-      await proposal.getByRole("button", { name: "Fork from here" }).click();
+      await chat.getByRole("button", { name: "issue_refund" }).click();
+      await chat.getByRole("button", { name: "Fork this step" }).click();
+      await expect(chat.getByRole("list", { name: "Effects" })).toContainText("on order 1042");
       await checkAccessibility(chat);
       await chat.getByRole("button", { name: "Create fork" }).click();
       await expect(card(chat)).toContainText("already ran in the thread that this one was forked from");
@@ -91,7 +92,7 @@ test("the first day: sign up, chat, review through a crash, and fork", async ({ 
       await chat.getByRole("button", { name: "Send" }).click();
       await expect(chat.getByText("$90 has been refunded, and $90 is left")).toBeVisible();
       await chat.goto(`/timeline/${source}`);
-      await expect(chat.getByRole("list", { name: "Forks" }).getByRole("link")).toHaveCount(1);
+      await expect(chat.getByRole("list", { name: "Branches" }).getByRole("listitem")).toHaveCount(2);
       await checkAccessibility(chat);
     });
 

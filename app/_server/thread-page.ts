@@ -8,7 +8,7 @@ import { pageActor } from "./page-actor";
 
 export type ThreadPageProps = {
   params: Promise<{ threadId: string }>;
-  searchParams: Promise<{ before?: string }>;
+  searchParams: Promise<{ before?: string; step?: string }>;
 };
 
 /** Read once for both a page and its title. */

@@ -1,3 +1,4 @@
+import type { Fork } from "@/components/forks/fork-ways";
 import type { ReviewOperations } from "@/components/review/operations";
 import type { Operation } from "@/components/ui/use-operation";
 
@@ -5,4 +6,6 @@ export type ChatOperations = ReviewOperations & {
   send: Operation<{ threadId: string; message: string; cancelPending?: boolean }>;
   stop: Operation<{ threadId: string }>;
   retry: Operation<{ threadId: string }>;
+  /** Absent for a reader who may not fork. */
+  fork: Fork | undefined;
 };

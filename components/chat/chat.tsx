@@ -4,6 +4,7 @@ import { ArrowDown } from "lucide-react";
 import type { ReactNode } from "react";
 import { useStickToBottom } from "use-stick-to-bottom";
 import { Markdown } from "@/components/content/markdown";
+import { MessageTools } from "@/components/forks/message-tools";
 import { FollowThread } from "@/components/live/live-provider";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
@@ -12,8 +13,9 @@ import type { ActionView } from "@/lib/domain/action";
 import type { Draft } from "@/lib/domain/live-event";
 import type { Page } from "@/lib/domain/page";
 import type { ActionContext } from "@/lib/domain/review";
-import { nestSteps, type StepView } from "@/lib/domain/step";
+import { type ModelStep, nestSteps, type StepView, type UserStep } from "@/lib/domain/step";
 import type { ThreadView } from "@/lib/domain/thread";
+import type { Versions } from "@/lib/domain/timeline";
 import type { ChatOperations } from "./chat-operations";
 import { DemoLabel } from "./demo-label";
 import { InlineAction } from "./inline-action";
@@ -31,6 +33,7 @@ type Props = {
   waiting: ActionView[];
   contexts: Record<string, ActionContext>;
   demo: boolean;
+  versions: Versions[];
   operations: ChatOperations;
 };
 
@@ -52,6 +55,14 @@ export function Chat({
   const renderAction = (action: ActionView): ReactNode => (
     <InlineAction key={action.id} action={action} context={contexts[action.id]} operations={operations} />
   );
+  const renderTools = (step: ModelStep | UserStep): ReactNode => (
+    <MessageTools
+      threadId={thread.id}
+      step={step}
+      fork={operations.fork}
+      versions={props.versions.find(({ stepId }) => stepId === step.id)}
+    />
+  );
 
   return (
     <>
@@ -68,7 +79,12 @@ export function Chat({
             <PageLink href={`/chat/${thread.id}?before=${steps.next}`}>Earlier messages</PageLink>
           )}
           <div role="log">
-            <Transcript nodes={nestSteps(steps.items)} live={live} renderAction={renderAction} />
+            <Transcript
+              nodes={nestSteps(steps.items)}
+              live={live}
+              renderAction={renderAction}
+              renderTools={renderTools}
+            />
           </div>
           {latest ? (
             <>

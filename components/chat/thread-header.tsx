@@ -2,6 +2,8 @@ import { GitFork, History, MessagesSquare } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { VisibleText } from "@/components/content/visible-text";
+import type { ThreadOperations } from "@/components/threads/open-thread-menu";
+import { ThreadMenu } from "@/components/threads/thread-menu";
 import { buttonClass } from "@/components/ui/button";
 import { PageHeader } from "@/components/ui/page-header";
 import { ThreadUsage } from "@/components/usage/thread-usage";
@@ -9,9 +11,14 @@ import type { ThreadView } from "@/lib/domain/thread";
 import type { UsageTotal } from "@/lib/domain/usage";
 import { ThreadStatus } from "./thread-status";
 
-type Props = { thread: ThreadView; usage: UsageTotal; page: "chat" | "timeline" };
+type Props = {
+  thread: ThreadView;
+  usage: UsageTotal;
+  page: "chat" | "timeline";
+  operations: ThreadOperations;
+};
 
-export function ThreadHeader({ thread, usage, page }: Props): ReactNode {
+export function ThreadHeader({ thread, usage, page, operations }: Props): ReactNode {
   const ghost = buttonClass({ variant: "ghost", size: "small" });
   return (
     <PageHeader title={<VisibleText text={thread.title} />}>
@@ -34,6 +41,7 @@ export function ThreadHeader({ thread, usage, page }: Props): ReactNode {
           <MessagesSquare /> Chat
         </Link>
       )}
+      <ThreadMenu thread={thread} operations={operations} />
     </PageHeader>
   );
 }

@@ -23,7 +23,6 @@ async function readFile(url: string, signal: AbortSignal): Promise<Content> {
 function FileViewer({ url, version }: { url: string; version: string }): ReactNode {
   const [content, setContent] = useState<Content>();
   const [attempt, setAttempt] = useState(0);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a new version or attempt is a reason to read again
   useEffect(() => {
     const controller = new AbortController();
     readFile(url, controller.signal)

@@ -6,7 +6,7 @@ import { ThreadStatus } from "@/components/chat/thread-status";
 import { ToolCall } from "@/components/chat/tool-call";
 import { VisibleText } from "@/components/content/visible-text";
 import { FileDiffs } from "@/components/timeline/file-diffs";
-import { ActionRecord, Rewritten, StepContent } from "@/components/timeline/step-content";
+import { ActionRecord, StepContent } from "@/components/timeline/step-content";
 import { spentWords, stepLine, stepTitle } from "@/components/timeline/step-words";
 import { Section } from "@/components/ui/section";
 import { usageSummary } from "@/components/usage/usage-figures";
@@ -14,6 +14,7 @@ import type { StepView } from "@/lib/domain/step";
 import { plural } from "@/lib/domain/text";
 import type { ComparedSide, Comparison } from "@/lib/domain/timeline";
 import { readingOrder, spentOn } from "@/lib/domain/turns";
+import { Rewritten } from "./rewritten";
 
 function Entry({ step }: { step: StepView }): ReactNode {
   if (step.kind !== "tool") {

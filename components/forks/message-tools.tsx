@@ -2,13 +2,14 @@ import { ChevronLeft, ChevronRight, Pencil, RefreshCw } from "lucide-react";
 import Link from "next/link";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { Button, buttonClass } from "@/components/ui/button";
+import { useHydrated } from "@/components/ui/use-hydrated";
 import type { ModelStep, UserStep } from "@/lib/domain/step";
 import type { Versions } from "@/lib/domain/timeline";
 import type { Fork } from "./fork-ways";
 
 const ForkDialog = lazy(() => import("./fork-dialog"));
 
-export function VersionSwitcher({ threadIds, current }: Versions): ReactNode {
+function VersionSwitcher({ threadIds, current }: Versions): ReactNode {
   const arrow = (id: string | undefined, label: string, icon: ReactNode): ReactNode =>
     id ? (
       <Link
@@ -34,7 +35,7 @@ export function VersionSwitcher({ threadIds, current }: Versions): ReactNode {
 }
 
 /** Edits a message or regenerates a reply. Either makes a fork, so the first version is kept. */
-export function ReplaceButton({
+function ReplaceButton({
   threadId,
   step,
   fork,
@@ -44,6 +45,7 @@ export function ReplaceButton({
   fork: Fork;
 }): ReactNode {
   const [open, setOpen] = useState(false);
+  const hydrated = useHydrated();
   const isMessage = step.kind === "user";
   const label = isMessage ? "Change this message" : "Regenerate this reply";
   return (
@@ -53,7 +55,8 @@ export function ReplaceButton({
         size="icon"
         aria-label={label}
         title={label}
-        className="pointer-fine:opacity-0 focus-visible:opacity-100 group-hover:opacity-100"
+        className="pointer-fine:opacity-0 pointer-fine:disabled:opacity-0 focus-visible:opacity-100 group-hover:opacity-100"
+        disabled={!hydrated}
         onClick={() => setOpen(true)}
       >
         {isMessage ? <Pencil /> : <RefreshCw />}
@@ -70,5 +73,21 @@ export function ReplaceButton({
         )}
       </Suspense>
     </>
+  );
+}
+
+type Props = {
+  threadId: string;
+  step: UserStep | ModelStep;
+  fork: Fork | undefined;
+  versions: Versions | undefined;
+};
+
+export function MessageTools({ fork, versions, ...message }: Props): ReactNode {
+  return (
+    <div className="flex shrink-0 items-center max-sm:flex-col">
+      {fork && <ReplaceButton {...message} fork={fork} />}
+      {versions && <VersionSwitcher {...versions} />}
+    </div>
   );
 }

@@ -1,118 +1,33 @@
 "use client";
 
 import { Ellipsis } from "lucide-react";
-import { useRouter } from "next/navigation";
-import { DropdownMenu } from "radix-ui";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { lazy, type ReactNode, Suspense, useState } from "react";
 import { Button } from "@/components/ui/button";
-import { Field, Input } from "@/components/ui/controls";
-import { Dialog } from "@/components/ui/dialog";
-import { ErrorNotice } from "@/components/ui/notice";
-import { type Operation, useOperation } from "@/components/ui/use-operation";
-import type { ThreadView } from "@/lib/domain/thread";
+import { useHydrated } from "@/components/ui/use-hydrated";
+import type { ThreadMenuProps } from "./open-thread-menu";
 
-export type ThreadOperations = {
-  rename: Operation<{ threadId: string; title: string }>;
-  remove: Operation<{ threadId: string }>;
-};
+const OpenThreadMenu = lazy(() => import("./open-thread-menu"));
 
-type Props = { thread: ThreadView; operations: ThreadOperations };
-type DialogProps = Props & { onClose(): void };
-
-const ITEM =
-  "flex h-8 cursor-default items-center rounded-md px-2 outline-none data-highlighted:bg-hover pointer-coarse:h-10";
-
-function RenameDialog({ thread, operations, onClose }: DialogProps): ReactNode {
-  const [title, setTitle] = useState(thread.title);
-  const { run, busy, error } = useOperation(operations.rename);
-  async function submit(event: FormEvent): Promise<void> {
-    event.preventDefault();
-    if ((await run({ threadId: thread.id, title }))?.ok) onClose();
-  }
-  return (
-    <Dialog title="Rename this thread" onClose={onClose}>
-      <form className="space-y-3" onSubmit={submit}>
-        <Field label="Name" error={error?.fields?.[0]?.message ?? error?.message}>
-          {(control) => (
-            <Input {...control} required value={title} onChange={({ target }) => setTitle(target.value)} />
-          )}
-        </Field>
-        <div className="flex flex-row-reverse gap-2">
-          <Button type="submit" variant="primary" disabled={busy}>
-            Rename
-          </Button>
-          <Button onClick={onClose}>Cancel</Button>
-        </div>
-      </form>
-    </Dialog>
-  );
-}
-
-function DeleteDialog({ thread, operations, onClose }: DialogProps): ReactNode {
-  const router = useRouter();
-  const { run, busy, error } = useOperation(operations.remove);
-  async function remove(): Promise<void> {
-    if (!(await run({ threadId: thread.id }))?.ok) return;
-    if (location.pathname.includes(thread.id)) router.replace("/threads");
-    else onClose();
-  }
-  return (
-    <Dialog
-      title="Delete this thread?"
-      description="Its messages and files go for good, and what it waits for is cancelled. Its forks keep what they inherit, and the audit trail keeps its record."
-      onClose={onClose}
+/** Rename, export and delete. The menu's code is fetched when it is first opened. */
+export function ThreadMenu(props: ThreadMenuProps): ReactNode {
+  const [wanted, setWanted] = useState(false);
+  const hydrated = useHydrated();
+  const trigger = (onClick?: () => void): ReactNode => (
+    <Button
+      variant="ghost"
+      size="icon"
+      aria-label="More for this thread"
+      aria-haspopup="menu"
+      disabled={!hydrated}
+      onClick={onClick}
     >
-      <ErrorNotice error={error} />
-      <div className="flex justify-end gap-2">
-        <Button onClick={onClose}>Cancel</Button>
-        <Button variant="danger" disabled={busy} onClick={remove}>
-          Delete thread
-        </Button>
-      </div>
-    </Dialog>
+      <Ellipsis />
+    </Button>
   );
-}
-
-export function ThreadMenu({ thread, operations }: Props): ReactNode {
-  const [open, setOpen] = useState<"rename" | "delete">();
-  const Open = open && { rename: RenameDialog, delete: DeleteDialog }[open];
-  const exportAs = (format: string, label: string): ReactNode => (
-    <DropdownMenu.Item asChild className={ITEM}>
-      <a href={`/api/v1/threads/${thread.id}/export?format=${format}`} download>
-        Export as {label}
-      </a>
-    </DropdownMenu.Item>
-  );
+  if (!wanted) return trigger(() => setWanted(true));
   return (
-    <>
-      <DropdownMenu.Root modal={false}>
-        <DropdownMenu.Trigger asChild>
-          <Button variant="ghost" size="icon" aria-label="More for this thread">
-            <Ellipsis />
-          </Button>
-        </DropdownMenu.Trigger>
-        <DropdownMenu.Portal>
-          <DropdownMenu.Content
-            align="end"
-            sideOffset={4}
-            className="z-50 min-w-44 rounded-lg border bg-raised p-1 shadow-popup"
-          >
-            {thread.canSteer && (
-              <DropdownMenu.Item className={ITEM} onSelect={() => setOpen("rename")}>
-                Rename
-              </DropdownMenu.Item>
-            )}
-            {exportAs("markdown", "Markdown")}
-            {exportAs("json", "JSON")}
-            {thread.canSteer && (
-              <DropdownMenu.Item className={`${ITEM} text-bad`} onSelect={() => setOpen("delete")}>
-                Delete
-              </DropdownMenu.Item>
-            )}
-          </DropdownMenu.Content>
-        </DropdownMenu.Portal>
-      </DropdownMenu.Root>
-      {Open && <Open thread={thread} operations={operations} onClose={() => setOpen(undefined)} />}
-    </>
+    <Suspense fallback={trigger()}>
+      <OpenThreadMenu {...props} trigger={trigger()} />
+    </Suspense>
   );
 }

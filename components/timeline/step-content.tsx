@@ -5,14 +5,13 @@ import { Markdown } from "@/components/content/markdown";
 import { ResultView } from "@/components/content/result-view";
 import { ValueView } from "@/components/content/value-view";
 import { VisibleText } from "@/components/content/visible-text";
+import { Rewritten } from "@/components/forks/rewritten";
 import { DecisionRecord } from "@/components/review/decision-record";
 import { StatusBadge } from "@/components/review/status-badge";
-import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/section";
 import { Shortfall } from "@/components/usage/shortfall";
 import { StepUsage } from "@/components/usage/step-usage";
 import type { ActionView } from "@/lib/domain/action";
-import type { Person } from "@/lib/domain/people";
 import type { StepView } from "@/lib/domain/step";
 
 export function ActionRecord({ action }: { action: ActionView }): ReactNode {
@@ -26,15 +25,6 @@ export function ActionRecord({ action }: { action: ActionView }): ReactNode {
       </div>
       <DecisionRecord action={action} />
     </div>
-  );
-}
-
-export function Rewritten({ by }: { by: Person | undefined }): ReactNode {
-  if (!by) return null;
-  return (
-    <Notice>
-      <VisibleText text={by.name} /> wrote this in a fork, in place of the original.
-    </Notice>
   );
 }
 

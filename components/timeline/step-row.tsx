@@ -16,7 +16,7 @@ export type RowHandlers = { onSelect(step: StepView): void; onFork: ((step: Step
 
 type Props = RowHandlers & { step: StepView; calls: string[]; selected: boolean };
 
-export function CallState({ step }: { step: ToolStep }): ReactNode {
+function CallState({ step }: { step: ToolStep }): ReactNode {
   const action = step.actions.find(({ status }) => status === "pending") ?? step.actions[0];
   if (action) return <StatusBadge status={action.status} />;
   if (!step.result) return <Badge>No result yet</Badge>;

@@ -8,7 +8,6 @@ type Fetched<T> = { value?: T; error?: ErrorBody; retry(): void };
 export function useFetched<T>(path: string, { version = "", delayMs = 0 } = {}): Fetched<T> {
   const [answer, setAnswer] = useState<{ path: string; result: Result<T> }>();
   const [attempt, setAttempt] = useState(0);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a new version or attempt is a reason to read again
   useEffect(() => {
     const controller = new AbortController();
     const timer = setTimeout(async () => {

@@ -3,13 +3,16 @@ import type { ReactNode } from "react";
 import { beforeOf, type ThreadPageProps, threadPage } from "@/app/_server/thread-page";
 import { Chat } from "@/components/chat/chat";
 import { ThreadHeader } from "@/components/chat/thread-header";
+import { can } from "@/lib/domain/people";
 import { getActionContext } from "@/lib/server/actions/get-action-context";
 import { listActions } from "@/lib/server/actions/list-actions";
 import { listAgents } from "@/lib/server/agents/list-agents";
+import { listVersions } from "@/lib/server/forks/list-versions";
 import { latestSteps } from "@/lib/server/steps/latest-steps";
 import { threadUsage } from "@/lib/server/steps/thread-usage";
 import { getDraft } from "@/lib/server/threads/get-draft";
 import { decide, resolve } from "../../actions";
+import { fork, remove, rename } from "../../threads/actions";
 import { retry, send, stop } from "../actions";
 
 export async function generateMetadata({ params }: ThreadPageProps): Promise<Metadata> {
@@ -20,12 +23,13 @@ export default async function ChatPage(props: ThreadPageProps): Promise<ReactNod
   const { threadId } = await props.params;
   const { actor, thread } = await threadPage(threadId);
   const before = await beforeOf(props);
-  const [usage, steps, waiting, draft, agents] = await Promise.all([
+  const [usage, steps, waiting, draft, agents, versions] = await Promise.all([
     threadUsage(actor, { threadId }),
     latestSteps(actor, { threadId, before, limit: 100 }),
     listActions(actor, { threadId, status: "pending,unknown", limit: 200 }),
     getDraft(actor, { threadId }),
     listAgents(actor),
+    listVersions(actor, { threadId }),
   ]);
   const contexts = await Promise.all(
     waiting.items
@@ -36,7 +40,7 @@ export default async function ChatPage(props: ThreadPageProps): Promise<ReactNod
   );
   return (
     <>
-      <ThreadHeader thread={thread} usage={usage} page="chat" />
+      <ThreadHeader thread={thread} usage={usage} page="chat" operations={{ rename, remove }} />
       <Chat
         key={before}
         thread={thread}
@@ -46,7 +50,8 @@ export default async function ChatPage(props: ThreadPageProps): Promise<ReactNod
         waiting={waiting.items}
         contexts={Object.fromEntries(contexts)}
         demo={agents.some(({ name, demo }) => demo && name === thread.agent)}
-        operations={{ send, stop, retry, decide, resolve }}
+        versions={versions}
+        operations={{ send, stop, retry, decide, resolve, fork: can(actor, "chat") ? fork : undefined }}
       />
     </>
   );

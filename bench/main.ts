@@ -1,0 +1,37 @@
+// npm run bench -- [--quick] [history] [inbox] [cache]
+import { cpus, totalmem } from "node:os";
+import { parseArgs } from "node:util";
+import { startPostgres } from "@/test/harness/postgres";
+import { benchInbox } from "./bench-inbox";
+import { benchHistory } from "./history/bench-history";
+import { benchPromptCache } from "./prompt-cache";
+
+const { values, positionals } = parseArgs({
+  options: { quick: { type: "boolean", default: false } },
+  allowPositionals: true,
+});
+
+const PARTS: Record<string, (serverUrl: string) => Promise<void>> = {
+  history: (url) => benchHistory(url, values.quick),
+  inbox: benchInbox,
+  cache: async () => console.log((await benchPromptCache()).summary),
+};
+
+const unknown = positionals.find((name) => !Object.hasOwn(PARTS, name));
+if (unknown) {
+  console.error(`There is no benchmark ${unknown}. They are: ${Object.keys(PARTS).join(", ")}.`);
+  process.exit(1);
+}
+
+console.log(
+  `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}`,
+);
+const postgres = await startPostgres({ fsync: true });
+process.once("SIGINT", () => postgres.close().finally(() => process.exit(130)));
+try {
+  for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS))
+    await PARTS[name]?.(postgres.url);
+} finally {
+  await postgres.close();
+}
+process.exit();
