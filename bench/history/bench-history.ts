@@ -63,8 +63,7 @@ function report(subjects: Subject[], sizes: number[]): void {
     row("Bytes that a fork adds, ours only", "forkBytes", bytes),
     row("First turn in a fresh process", "first", ms),
   ]);
-  if (!sizes.includes(500))
-    return console.log("The targets are for 500 turns, which the quick mode leaves out.");
+  if (!sizes.includes(500)) return;
 
   const beats = (label: string, figure: Figure, target: number): string[] => {
     const ratio = of("stock", figure, 500) / of("ours", figure, 500);

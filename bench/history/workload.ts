@@ -5,7 +5,21 @@ import type { ChatResult } from "@langchain/core/outputs";
 import { tool } from "langchain";
 import { z } from "zod";
 
-const text = (length: number): string => randomBytes(length / 2).toString("hex");
+const WORDS = Array.from({ length: 2_000 }, (_, i) =>
+  randomBytes(8)
+    .toString("base64url")
+    .slice(0, 2 + (i % 8))
+    .toLowerCase(),
+);
+
+/** Some words are much commoner than others, so that it compresses about as prose does. */
+function text(length: number): string {
+  const words = Array.from(
+    { length: length / 3 + 1 },
+    () => WORDS[Math.floor(Math.random() ** 2 * WORDS.length)],
+  );
+  return words.join(" ").slice(0, length);
+}
 
 /** Calls the tool that the message names, and then answers with 500 bytes. */
 class InstantModel extends BaseChatModel {
