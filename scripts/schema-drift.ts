@@ -56,7 +56,7 @@ async function catalogReader(pool: pg.Pool): Promise<PrismaPg> {
 }
 
 async function drift(pool: pg.Pool): Promise<{ stdout?: string | null; exitCode: number }> {
-  await withMigrationLock(pool, applyMigrations);
+  await withMigrationLock(pool, (client) => applyMigrations(client));
   const content = readFileSync("prisma/schema.prisma", "utf8");
   const files = [{ path: "schema.prisma", content }];
   const engine = await (await loadEngine()).new(

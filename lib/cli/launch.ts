@@ -1,22 +1,29 @@
-import { findConfig, readConfig } from "@/lib/agent/config-file/read-config";
+import { findConfig } from "@/lib/agent/config-file/find-config";
+import { secondCopyWarning } from "@/lib/agent/config-file/lent-packages";
+import { readConfig } from "@/lib/agent/config-file/read-config";
 import type { Settings } from "@/lib/infra/settings";
 import type { Closers } from "./closers";
 import { startRuntime } from "./start-runtime";
 
-/** Loads the user's config and starts the runtime on it, showing progress. */
-export async function launch(settings: Settings, origin: string, closers: Closers): Promise<void> {
+/** Sets the variables that the user's code reads. */
+export function exportForTools(settings: Settings): void {
   // Tools keep their own data there, whatever their working folder.
   process.env.COUNTERSIGN_DATA_DIR = settings.dataDir;
   // A Bedrock model that the config builds itself, or names as a fallback, reads only this variable.
   if (process.env.AWS_REGION) process.env.AWS_DEFAULT_REGION = process.env.AWS_REGION;
+}
+
+/** Loads the user's config and starts the runtime on it, showing progress. */
+export async function launch(settings: Settings, origin: string, closers: Closers): Promise<void> {
+  exportForTools(settings);
   const file = findConfig(settings.configPath);
   console.log(`Loading the agents of ${file}`);
   const config = await readConfig(file);
+  const notice = (text: string): void => console.warn(`Warning: ${text}`);
+  const secondCopy = secondCopyWarning(file);
+  if (secondCopy) notice(secondCopy);
   console.log(
     settings.databaseUrl ? "Migrating the database" : `Opening the database in ${settings.dataDir}`,
   );
-  await startRuntime(
-    { settings, origin, config, notice: (text) => console.warn(`Warning: ${text}`) },
-    closers,
-  );
+  await startRuntime({ settings, origin, config, notice }, closers);
 }

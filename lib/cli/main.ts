@@ -8,12 +8,20 @@ import { Closers } from "./closers";
 
 type Command = {
   summary: string;
+  /** What follows its name in the help. */
+  usage?: string;
+  /** The flag under which it gets its one argument, if it takes one. */
+  argument?: string;
   options?: ParseArgsConfig["options"];
   /** Loaded on demand, so that help is instant. */
   load(): Promise<(flags: never, closers: Closers) => Promise<void>>;
 };
 
 const COMMANDS: Record<string, Command> = {
+  init: {
+    summary: "Write a small config with one gated tool",
+    load: async () => (await import("./commands/init")).init,
+  },
   start: {
     summary: "Migrate the database, then serve the app and run agents",
     options: { dev: { type: "boolean" } },
@@ -27,10 +35,30 @@ const COMMANDS: Record<string, Command> = {
     summary: "Bring the database up to date, and exit",
     load: async () => (await import("./commands/migrate")).migrate,
   },
+  doctor: {
+    summary: "Check the config, database and MCP servers, and list each tool's rule",
+    usage: "[--model]",
+    options: { model: { type: "boolean" } },
+    load: async () => (await import("./commands/doctor")).doctor,
+  },
+  backup: {
+    summary: "Save the whole database in one file",
+    usage: "[FILE]",
+    argument: "file",
+    load: async () => (await import("./commands/backup")).backup,
+  },
+  restore: {
+    summary: "Load a backup into an empty database",
+    usage: "FILE",
+    argument: "file",
+    load: async () => (await import("./commands/restore")).restore,
+  },
 };
 
 function help(): string {
-  const lines = Object.entries(COMMANDS).map(([name, { summary }]) => `  ${name.padEnd(10)}${summary}`);
+  const lines = Object.entries(COMMANDS).map(
+    ([name, { summary, usage = "" }]) => `  ${`${name} ${usage}`.padEnd(24)}${summary}`,
+  );
   return `Usage: countersign <command>\n\n${lines.join("\n")}\n\n  --help, --version`;
 }
 
@@ -44,7 +72,10 @@ async function main([name = "--help", ...args]: string[], closers: Closers): Pro
   if (!command) throw new StartupError(`There is no command ${name}: see countersign --help.`);
   let flags: object;
   try {
-    flags = parseArgs({ args, options: command.options }).values;
+    const { values, positionals } = parseArgs({ args, options: command.options, allowPositionals: true });
+    const extra = positionals[command.argument ? 1 : 0];
+    if (extra !== undefined) throw new Error(`The command ${name} has one argument too many`);
+    flags = command.argument ? { ...values, [command.argument]: positionals[0] } : values;
   } catch (error) {
     throw new StartupError(`${errorMessage(error).replace(/\..*/s, "")}: see countersign --help.`);
   }

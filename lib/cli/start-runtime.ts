@@ -20,7 +20,7 @@ export type RuntimeOptions = {
   notice(text: string): void;
 };
 
-function secretOf({ secret, dataDir }: Settings): string {
+export function secretOf({ secret, dataDir }: Settings): string {
   if (secret) return secret;
   prepareDataFolder(dataDir);
   return readOrCreateSecret(dataDir);

@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from "node:crypto";
+import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 
 export function sha256(text: string): string {
   return createHash("sha256").update(text).digest("hex");
@@ -12,4 +12,9 @@ export function shortHash(...parts: string[]): string {
 /** 96 random bits. Short, since every checkpoint row repeats its thread's id. */
 export function newId(): string {
   return randomBytes(12).toString("hex");
+}
+
+/** Takes as long for a near miss as for a far one. Nothing matches a secret that is not set. */
+export function isSameSecret(given: string, known: string | undefined): boolean {
+  return !!known && timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(known)));
 }

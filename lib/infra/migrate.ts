@@ -35,38 +35,51 @@ export async function withMigrationLock<T>(pool: Pool, work: (client: PoolClient
   }
 }
 
-/**
- * Applies the missing migrations and records them as Prisma Migrate would. Its own engine is a separate
- * download, which a closed network cannot make.
- */
-export async function applyMigrations(
-  client: PoolClient,
-  folder: string = join(packageRoot(), "prisma/migrations"),
-): Promise<void> {
-  const names = readdirSync(folder)
-    .filter((name) => existsSync(join(folder, name, "migration.sql")))
-    .sort();
-  await client.query(CREATE_LOG);
-  const { rows } = await client.query<{ name: string; checksum: string }>(
+export type Migration = { name: string; checksum: string };
+
+const folder = (): string => join(packageRoot(), "prisma/migrations");
+const sqlOf = (name: string): string =>
+  readFileSync(join(folder(), name, "migration.sql"), "utf8").replaceAll("\r\n", "\n");
+
+export async function appliedMigrations(client: Pick<PoolClient, "query">): Promise<Migration[]> {
+  const log = await client.query("SELECT to_regclass('_prisma_migrations') AS name");
+  if (!log.rows[0].name) return [];
+  const { rows } = await client.query<Migration>(
     `SELECT migration_name AS name, checksum FROM _prisma_migrations
-     WHERE finished_at IS NOT NULL AND rolled_back_at IS NULL`,
+     WHERE finished_at IS NOT NULL AND rolled_back_at IS NULL ORDER BY migration_name`,
   );
-  const stranger = rows.find((row) => !names.includes(row.name));
-  if (stranger) {
-    throw new StartupError(
-      `The database has the migration ${stranger.name}, which this version does not know: ` +
-        "upgrade Countersign, or give it a database of its own.",
-    );
-  }
-  for (const name of names) {
-    const sql = readFileSync(join(folder, name, "migration.sql"), "utf8").replaceAll("\r\n", "\n");
-    const applied = rows.find((row) => row.name === name);
-    if (!applied) await applyMigration(client, name, sql);
-    else if (applied.checksum !== sha256(sql)) {
+  return rows;
+}
+
+/** The names of ours that are not among them. It refuses any that are not ours, as a newer version's are not. */
+export function missingMigrations(applied: Migration[], holder = "database"): string[] {
+  const names = readdirSync(folder())
+    .filter((name) => existsSync(join(folder(), name, "migration.sql")))
+    .sort();
+  for (const { name, checksum } of applied) {
+    if (!names.includes(name)) {
       throw new StartupError(
-        `The migration ${name} differs from the one that this database ran: restore the file, or use a new database.`,
+        `The ${holder} has the migration ${name}, which this version does not know: ` +
+          "upgrade Countersign, or give it a database of its own.",
       );
     }
+    if (checksum !== sha256(sqlOf(name))) {
+      throw new StartupError(
+        `The migration ${name} differs from the one that this ${holder} ran: restore the file, or use a new database.`,
+      );
+    }
+  }
+  return names.filter((name) => !applied.some((migration) => migration.name === name));
+}
+
+/**
+ * Applies the missing migrations, apart from those to `skip`, and records them as Prisma Migrate would. Its own
+ * engine is a separate download, which a closed network cannot make.
+ */
+export async function applyMigrations(client: PoolClient, skip: string[] = []): Promise<void> {
+  await client.query(CREATE_LOG);
+  for (const name of missingMigrations(await appliedMigrations(client))) {
+    if (!skip.includes(name)) await applyMigration(client, name, sqlOf(name));
   }
 }
 

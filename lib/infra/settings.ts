@@ -21,6 +21,7 @@ const variables = z.object({
   COUNTERSIGN_CONFIG: z.string().optional(),
   COUNTERSIGN_MODEL: z.string().optional(),
   COUNTERSIGN_ADMIN_TOKEN: secret,
+  COUNTERSIGN_METRICS_TOKEN: secret,
   COUNTERSIGN_SECRET: secret,
   COUNTERSIGN_URL: z
     .url({ protocol: /^https?$/, error: "a URL like https://countersign.example.com" })
@@ -40,6 +41,7 @@ export type Settings = {
   configPath: string | undefined;
   model: string | undefined;
   adminToken: string | undefined;
+  metricsToken: string | undefined;
   secret: string | undefined;
   /** The origin that people use, if it is not the one we listen on. */
   publicUrl: string | undefined;
@@ -65,6 +67,7 @@ export function readSettings(env: Record<string, string | undefined>): Settings 
     configPath: values.COUNTERSIGN_CONFIG && resolve(values.COUNTERSIGN_CONFIG),
     model: values.COUNTERSIGN_MODEL,
     adminToken: values.COUNTERSIGN_ADMIN_TOKEN,
+    metricsToken: values.COUNTERSIGN_METRICS_TOKEN,
     secret: values.COUNTERSIGN_SECRET,
     publicUrl: values.COUNTERSIGN_URL && new URL(values.COUNTERSIGN_URL).origin,
     worker: values.COUNTERSIGN_WORKER,

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -32,4 +32,16 @@ export function lentPackages(configFile: string): Record<string, string> {
     }
   }
   return aliases;
+}
+
+/** Two copies of the core have two of each class, and errors and messages can go unrecognised between them. */
+export function secondCopyWarning(configFile: string): string | undefined {
+  const [theirs, ours] = [configFile, fileURLToPath(import.meta.url)].map((file) =>
+    folderOf("@langchain/core", file),
+  );
+  if (!theirs || !ours || realpathSync(theirs) === realpathSync(ours)) return undefined;
+  return (
+    `The config uses the @langchain/core in ${theirs}, and Countersign the one in ${ours}: ` +
+    "install Countersign in the config's own project, then run npm dedupe."
+  );
 }

@@ -2,7 +2,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolder } from "@/test/harness/scratch";
-import { findConfig, readConfig } from "./read-config";
+import { findConfig } from "./find-config";
+import { readConfig } from "./read-config";
 
 function read(source, name = "countersign.config.ts") {
   const file = join(scratchFolder(), name);

@@ -3,10 +3,10 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import { errorMessage, StartupError } from "@/lib/domain/errors";
-import { lockFolder } from "./folder-lock";
+import { holdersSocket, lockFolder } from "./folder-lock";
 import { createWireServer, type WireServer } from "./wire-server";
 
 export type EmbeddedDatabase = { url: string; close(): Promise<void> };
@@ -44,6 +44,15 @@ async function openPGlite(folder: string): Promise<PGlite> {
   }
 }
 
+const urlOf = (socket: string): string =>
+  `postgresql://postgres@localhost/postgres?host=${encodeURIComponent(dirname(socket))}`;
+
+/** The URL of the database that a running Countersign serves from the data folder, if one does. */
+export async function runningEmbeddedDatabase(dataDir: string): Promise<string | undefined> {
+  const socket = await holdersSocket(dataDir);
+  return socket && urlOf(socket);
+}
+
 /** Starts PGlite in the data folder and serves it on a private Unix socket. */
 export async function startEmbeddedDatabase(dataDir: string): Promise<EmbeddedDatabase> {
   const socketFolder = createSocketFolder(dataDir);
@@ -70,5 +79,5 @@ export async function startEmbeddedDatabase(dataDir: string): Promise<EmbeddedDa
     await close();
     throw error;
   }
-  return { url: `postgresql://postgres@localhost/postgres?host=${encodeURIComponent(socketFolder)}`, close };
+  return { url: urlOf(socket), close };
 }

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { StartupError } from "@/lib/domain/errors";
@@ -25,6 +25,15 @@ function readHolder(file: string): Holder | undefined {
     return JSON.parse(readFileSync(file, "utf8"));
   } catch {
     return undefined;
+  }
+}
+
+/** The socket of the process that has the folder, if one has. */
+export async function holdersSocket(dataDir: string): Promise<string | undefined> {
+  const claims = join(dataDir, "locks");
+  for (const name of existsSync(claims) ? readdirSync(claims) : []) {
+    const socket = readHolder(join(claims, name))?.socket;
+    if (socket && (await answers(socket))) return socket;
   }
 }
 

@@ -2,6 +2,7 @@ import type { AuditBody, AuditType } from "@/lib/domain/audit";
 import { type JsonObject, toJsonText } from "@/lib/domain/json";
 import type { Actor } from "@/lib/domain/people";
 import type { Transaction } from "@/lib/infra/database";
+import { log } from "@/lib/infra/log";
 
 export type NewAuditEntry = {
   type: AuditType;
@@ -26,4 +27,5 @@ export async function appendAudit(tx: Transaction, entry: NewAuditEntry): Promis
     )
     INSERT INTO audit_entries (seq, hash, body, type, "actorId", "threadId", "actionId", at)
     SELECT seq, hash, body, ${type}, ${who?.id ?? null}, ${threadId}, ${actionId}, ${at}::timestamptz FROM head`;
+  log.info({ threadId, actionId, actorId: who?.id }, type);
 }

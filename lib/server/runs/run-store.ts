@@ -1,8 +1,9 @@
-import type { RunStore } from "@/lib/agent/run/run-contract";
+import type { RunStore, StepChange } from "@/lib/agent/run/run-contract";
 import { fromJsonText } from "@/lib/domain/json";
 import type { ToolBody, ToolResult } from "@/lib/domain/step";
 import { db } from "@/lib/infra/database";
 import { announce, publish } from "@/lib/infra/events";
+import { metrics } from "@/lib/infra/metrics";
 import { readSteps } from "../steps/read-steps";
 import { createGateStore } from "./gate-store";
 import type { Lease } from "./lease";
@@ -38,13 +39,21 @@ async function callsThatRan(
   }));
 }
 
+function measure(agent: string, step: StepChange): void {
+  if (step.type !== "open" || step.kind !== "model") return;
+  if (step.startedAt) metrics.modelTime.observe({ agent }, (Date.now() - step.startedAt.getTime()) / 1000);
+  for (const kind of ["input", "output", "cacheRead", "cacheWrite"] as const) {
+    metrics.tokens.inc({ agent, kind }, Math.max(0, step.body.usage?.[kind] || 0));
+  }
+}
+
 export function createRunStore(lease: Lease): RunStore {
-  const { id: threadId, ownerId } = lease.thread;
+  const { id: threadId, ownerId, agent } = lease.thread;
   return {
     ...createGateStore(lease),
 
-    record: ({ statements, steps, questions, frontier, clock }) =>
-      lease.write(
+    async record({ statements, steps, questions, frontier, clock }) {
+      await lease.write(
         async (tx) => {
           for (const { sql, values } of statements) await tx.$executeRawUnsafe(sql, ...values);
           await recordSteps(tx, threadId, steps);
@@ -52,7 +61,9 @@ export function createRunStore(lease: Lease): RunStore {
           for (const question of questions) await openAction(tx, lease, question);
         },
         { frontier, clock, madeSteps: steps.length > 0 },
-      ),
+      );
+      for (const step of steps) measure(agent, step);
+    },
 
     sendDraft: (piece) =>
       publish(db(), {

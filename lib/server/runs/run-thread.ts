@@ -1,6 +1,8 @@
 import { agents } from "@/lib/agent/registry";
 import type { RunEnd } from "@/lib/agent/run/run-contract";
 import type { Frontier } from "@/lib/domain/frontier";
+import { log } from "@/lib/infra/log";
+import { metrics } from "@/lib/infra/metrics";
 import type { Claim } from "./claim-thread";
 import { Lease } from "./lease";
 import { releaseThread } from "./release-thread";
@@ -25,5 +27,10 @@ async function run({ thread, ...given }: Claim, abort: AbortController, drain: A
 
 /** Runs a claimed thread until it finishes, fails or waits, and then gives it up. */
 export async function runThread(claim: Claim, abort: AbortController, drain: AbortSignal): Promise<void> {
-  await releaseThread(claim.thread, await run(claim, abort, drain));
+  const { id: threadId, agent, dueAt, attempts } = claim.thread;
+  if (dueAt && attempts === 1) metrics.queueDelay.observe(Math.max(0, Date.now() - dueAt.getTime()) / 1000);
+  const stopTimer = metrics.runTime.startTimer({ agent });
+  const end = await run(claim, abort, drain);
+  log.info({ threadId, agent, end: end.type, seconds: stopTimer({ end: end.type }) }, "A run ended");
+  await releaseThread(claim.thread, end);
 }

@@ -1,7 +1,6 @@
-import { timingSafeEqual } from "node:crypto";
 import type { Actor } from "@/lib/domain/people";
 import { db } from "@/lib/infra/database";
-import { sha256 } from "@/lib/infra/hash";
+import { isSameSecret } from "@/lib/infra/hash";
 import { settings } from "@/lib/infra/settings";
 
 /** Who acts when a request carries COUNTERSIGN_ADMIN_TOKEN. It has no password and cannot sign in. */
@@ -13,8 +12,7 @@ export const TOKEN_ADMIN: Actor = {
 };
 
 export function isAdminToken(token: string): boolean {
-  const { adminToken } = settings.get();
-  return !!adminToken && timingSafeEqual(Buffer.from(sha256(token)), Buffer.from(sha256(adminToken)));
+  return isSameSecret(token, settings.get().adminToken);
 }
 
 export async function ensureTokenAdmin(): Promise<void> {

@@ -229,6 +229,7 @@ CREATE TABLE "workers" (
     "id" TEXT NOT NULL,
     "queueId" TEXT,
     "beatAt" TIMESTAMPTZ(3) NOT NULL,
+    "metrics" JSONB,
 
     CONSTRAINT "workers_pkey" PRIMARY KEY ("id")
 );

@@ -1,0 +1,50 @@
+import type { PoolClient } from "pg";
+import { CHECKPOINT_SCHEMA } from "../database";
+
+/** `name` is qualified and quoted, and so are the columns' names. */
+export type Table = { name: string; columns: { name: string; type: string; sequence: string | null }[] };
+
+const TABLES = `
+  SELECT format('%I.%I', nspname, relname) AS name,
+    (SELECT json_agg(json_build_object(
+        'name', quote_ident(attname), 'type', format_type(atttypid, atttypmod),
+        'sequence', pg_get_serial_sequence(c.oid::regclass::text, attname)
+      ) ORDER BY attnum) FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) AS columns,
+    c.oid::text AS oid,
+    ARRAY(SELECT confrelid::text FROM pg_constraint WHERE conrelid = c.oid AND contype = 'f' AND confrelid <> c.oid) AS needs
+  FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+  WHERE relkind = 'r' AND nspname IN ('public', $1) AND relname !~ '(^workers|_migrations)$' ORDER BY 1`;
+
+/**
+ * The tables that hold an installation, each after those that it refers to. Jobs and workers are left out: a
+ * thread's own row says whether it has work.
+ */
+export async function listTables(client: PoolClient): Promise<Table[]> {
+  const { rows } = await client.query<Table & { oid: string; needs: string[] }>(TABLES, [CHECKPOINT_SCHEMA]);
+  const ordered = new Set<Table>();
+  function add(table: (typeof rows)[number]): void {
+    for (const other of rows) if (table.needs.includes(other.oid)) add(other);
+    ordered.add(table);
+  }
+  rows.forEach(add);
+  return [...ordered];
+}
+
+/** Runs `work` in one transaction, which may stand idle while a file is read or written. */
+export async function inLongTransaction<T>(
+  client: PoolClient,
+  mode: string,
+  work: () => Promise<T>,
+): Promise<T> {
+  await client.query(
+    `BEGIN ${mode}; SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL DateStyle = ISO`,
+  );
+  try {
+    const result = await work();
+    await client.query("COMMIT");
+    return result;
+  } catch (error) {
+    await client.query("ROLLBACK").catch(() => {});
+    throw error;
+  }
+}
