@@ -32,6 +32,7 @@ export async function openAction(tx: Transaction, lease: Lease, given: Proposal 
       id: newId(),
       kind: call ? "approval" : "question",
       status: terms.approvals === 0 ? "approved" : "pending",
+      decidedAt: terms.approvals === 0 ? new Date() : null,
       tool: storable(tool),
       proposedArgs: toJsonText(args),
       schema: schema && toJsonText(schema),
