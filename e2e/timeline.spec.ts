@@ -130,7 +130,7 @@ test("in chat, changing a message and regenerating a reply make versions to swit
   await page.getByRole("link", { name: "Previous version" }).click();
   await expect(conversation(page)).toContainText(/First try.*1 of 2/);
 
-  await button(page, "Change this message").click();
+  await button(page, "Rewrite this").click();
   await page.getByLabel("New text").fill(site.plan({ text: "Another matter" }));
   await button(page, "Create fork").click();
   await expect(conversation(page)).toContainText(/2 of 2.*Another matter/);

@@ -47,7 +47,7 @@ function ReplaceButton({
   const [open, setOpen] = useState(false);
   const hydrated = useHydrated();
   const isMessage = step.kind === "user";
-  const label = isMessage ? "Change this message" : "Regenerate this reply";
+  const label = isMessage ? "Rewrite this" : "Regenerate this reply";
   return (
     <>
       <Button

@@ -8,6 +8,7 @@ import { dataFolder } from "../harness/scratch";
 import { until } from "../harness/until";
 
 const TOKEN = "t".repeat(32);
+const METRICS_TOKEN = "m".repeat(32);
 const harness = (name) => JSON.stringify(fileURLToPath(new URL(`../harness/${name}.ts`, import.meta.url)));
 
 let app;
@@ -23,7 +24,11 @@ beforeAll(async () => {
      const { pay, ask } = testTools();
      export default { agents: { mine: { model: new PlanModel(), tools: [pay, ask], interruptOn: { pay: true } } } };`,
   );
-  app = spawnCommand(["start"], { COUNTERSIGN_DATA_DIR: cwd, COUNTERSIGN_ADMIN_TOKEN: TOKEN }, { cwd });
+  app = spawnCommand(
+    ["start"],
+    { COUNTERSIGN_DATA_DIR: cwd, COUNTERSIGN_ADMIN_TOKEN: TOKEN, COUNTERSIGN_METRICS_TOKEN: METRICS_TOKEN },
+    { cwd },
+  );
   url = await app.ready;
   api = apiClient(url, TOKEN);
 });
@@ -129,6 +134,20 @@ test.each([
   ["an unknown route", "GET", "/nope", undefined, 404],
 ])("%s gets a clear error", async (_name, method, path, body, status) => {
   expect(await api.send(method, path, body)).toMatchObject(failure(status, expect.any(String)));
+});
+
+test("metrics need their token, which opens nothing else", async () => {
+  await started(call("pay", { amount: 5 }));
+  const scrape = (token) => fetch(`${url}/api/metrics`, { headers: { authorization: `Bearer ${token}` } });
+  await expect
+    .poll(async () => (await scrape(METRICS_TOKEN)).text())
+    .toMatch(/countersign_run_seconds_count\{.*end="waiting".*\} [1-9]/);
+  expect(await (await scrape(METRICS_TOKEN)).text()).toMatch(
+    /queue_delay_seconds_count.*model_seconds_count.*tokens_total.*actions_pending 1\n.*workers 1\n/s,
+  );
+  expect([(await scrape("")).status, (await apiClient(url, METRICS_TOKEN).get("/actions")).status]).toEqual([
+    401, 401,
+  ]);
 });
 
 test("a wrong or missing token is refused", async () => {
