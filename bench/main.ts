@@ -1,9 +1,10 @@
-// npm run bench -- [--quick] [history] [inbox] [cache]
+// npm run bench -- [--quick] [history] [inbox] [load] [cache]
 import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 import { startPostgres } from "@/test/harness/postgres";
 import { benchInbox } from "./bench-inbox";
 import { benchHistory } from "./history/bench-history";
+import { benchLoad } from "./load/bench-load";
 import { benchPromptCache } from "./prompt-cache";
 
 const { values, positionals } = parseArgs({
@@ -14,6 +15,7 @@ const { values, positionals } = parseArgs({
 const PARTS: Record<string, (serverUrl: string) => Promise<void>> = {
   history: (url) => benchHistory(url, values.quick),
   inbox: benchInbox,
+  load: (url) => benchLoad(url, values.quick),
   cache: async () => console.log((await benchPromptCache()).summary),
 };
 

@@ -67,3 +67,18 @@ export function apiClient(url, credentials) {
     post: (path, body, init) => send("POST", path, body, init),
   };
 }
+
+/** Resolves once the event stream is open, and passes on its events until it ends. */
+export async function watchEvents(url, token, onEvent) {
+  const response = await fetch(`${url}/api/v1/events`, { headers: { authorization: `Bearer ${token}` } });
+  if (!response.ok) throw new Error(`The event stream answered ${response.status}`);
+  async function read() {
+    let text = "";
+    for await (const chunk of response.body.pipeThrough(new TextDecoderStream())) {
+      const blocks = (text + chunk).split("\n\n");
+      text = blocks.pop();
+      for (const block of blocks) if (block.startsWith("data: ")) onEvent(JSON.parse(block.slice(6)));
+    }
+  }
+  read().catch(() => {});
+}

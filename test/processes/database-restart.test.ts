@@ -2,28 +2,10 @@ import { expect, onTestFinished, test } from "vitest";
 import { actionsOf, decide, pendingOf, run, settled } from "../harness/drive";
 import { call } from "../harness/plan-model";
 import { startPostgres } from "../harness/postgres";
-import { apiClient } from "../harness/process";
+import { apiClient, watchEvents } from "../harness/process";
 import { postgresUrl, scratchFolder } from "../harness/scratch";
 import { until } from "../harness/until";
 import { ADMIN_TOKEN, startCluster } from "./cluster";
-
-async function watch(url) {
-  const response = await fetch(`${url}/api/v1/events`, {
-    headers: { authorization: `Bearer ${ADMIN_TOKEN}` },
-  });
-  const events = [];
-  let text = "";
-  (async () => {
-    for await (const chunk of response.body.pipeThrough(new TextDecoderStream())) {
-      const blocks = (text + chunk).split("\n\n");
-      text = blocks.pop();
-      events.push(
-        ...blocks.filter((block) => block.startsWith("data: ")).map((block) => JSON.parse(block.slice(6))),
-      );
-    }
-  })().catch(() => {});
-  return events;
-}
 
 test.skipIf(!postgresUrl())("a web process and a worker ride out a crash of the database", async () => {
   const postgres = await startPostgres();
@@ -33,7 +15,8 @@ test.skipIf(!postgresUrl())("a web process and a worker ride out a crash of the 
   const url = await cluster.spawn("start", { COUNTERSIGN_WORKER: "off" }).ready;
   const api = apiClient(url, ADMIN_TOKEN);
   const health = async () => (await fetch(`${url}/api/health`)).status;
-  const events = await watch(url);
+  const events = [];
+  await watchEvents(url, ADMIN_TOKEN, (event) => events.push(event));
 
   expect(await health()).toBe(503);
   await expect.poll(() => events).toContainEqual({ type: "health", workerAlive: false });

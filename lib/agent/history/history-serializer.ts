@@ -11,7 +11,8 @@ import {
   type NewObject,
   visitReferences,
 } from "./history-objects";
-import { fromTree, matchesTree, type Tree, toTree } from "./tree";
+import { fitsImprint, type Imprint, takeImprint } from "./imprint";
+import { fromTree, type Tree, toTree } from "./tree";
 
 const TYPE = "tree";
 /** A string this long is stored apart, so a file's text is not repeated in the call that wrote it. */
@@ -20,8 +21,9 @@ const LONG_STRING = 2_000;
 const LONG_LIST = 6;
 
 /** What a message or file looked like when it was last stored or read, and the link that it last ended. */
-type Memo = { tree: Tree; hash: string; previous?: string; link?: string };
+type Memo = { imprint: Imprint | null; hash: string; previous: string | undefined; link: string | undefined };
 
+const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;
 const isFile = (value: object): boolean => "content" in value && "modified_at" in value;
 
 /**
@@ -49,16 +51,12 @@ export class HistorySerializer implements SerializerProtocol {
   #refer(value: object | string): Tree | undefined {
     if (typeof value === "string") return value.length < LONG_STRING ? undefined : this.#storeText(value);
     if (Array.isArray(value)) {
-      const isList = value.length >= LONG_LIST && value.every((item) => this.#isMessage(item));
+      const isList = value.length >= LONG_LIST && BaseMessage.isInstance(value[0]) && value.every(isObject);
       return isList ? { $: "list", hash: this.#storeList(value) } : undefined;
     }
     return BaseMessage.isInstance(value) || isFile(value)
       ? { $: "item", hash: this.#store(value).hash }
       : undefined;
-  }
-
-  #isMessage(value: unknown): boolean {
-    return this.#memos.has(value as object) || BaseMessage.isInstance(value);
   }
 
   #add(object: NewObject): void {
@@ -77,7 +75,7 @@ export class HistorySerializer implements SerializerProtocol {
   #store(item: object): Memo {
     const memo = this.#memos.get(item);
     // Identity is not enough: middleware may change a message in place.
-    if (memo && matchesTree(item, memo.tree)) return memo;
+    if (memo && fitsImprint(item, memo.imprint)) return memo;
     const tree = toTree(item);
     let apart = 0;
     const body = JSON.stringify(tree, (_key, part: Tree) => {
@@ -85,7 +83,12 @@ export class HistorySerializer implements SerializerProtocol {
       apart += part.length;
       return this.#storeText(part);
     });
-    const stored = { tree, hash: shortHash(body) };
+    const stored = {
+      imprint: takeImprint(item),
+      hash: shortHash(body),
+      previous: undefined,
+      link: undefined,
+    };
     this.#add({ hash: stored.hash, previous: null, body });
     cacheTree(stored.hash, tree, body.length + apart);
     this.#memos.set(item, stored);
@@ -123,9 +126,8 @@ export class HistorySerializer implements SerializerProtocol {
 
     return fromTree(root, (node, revive) => {
       const reviveItem = (hash: string, previous?: string, link?: string): unknown => {
-        const tree = trees.get(hash) as Tree;
-        const item = revive(tree);
-        if (typeof item === "object" && item !== null) this.#memos.set(item, { tree, hash, previous, link });
+        const item = revive(trees.get(hash) as Tree);
+        if (isObject(item)) this.#memos.set(item, { imprint: takeImprint(item), hash, previous, link });
         return item;
       };
       const list = node.$ === "list" ? lists.get(String(node.hash)) : undefined;

@@ -11,7 +11,7 @@ import {
   ToolMessage,
 } from "@langchain/core/messages";
 import { Command, isCommand } from "@langchain/langgraph";
-import { isJsonObject, type Json, type JsonObject, jsonEqual } from "@/lib/domain/json";
+import { isJsonObject, type Json, type JsonObject } from "@/lib/domain/json";
 
 /**
  * A tree is a value as JSON. Whatever JSON lacks is a node with the key `$`. A plain object that has that
@@ -150,33 +150,4 @@ export async function fromTree(root: Tree, other?: Reviver): Promise<unknown> {
   const value = revive(root);
   await Promise.all(loading);
   return value;
-}
-
-/** Whether `toTree(value)` would equal the tree. It builds nothing for plain data and messages. */
-export function matchesTree(value: unknown, tree: Tree | undefined): boolean {
-  if (typeof tree !== "object" || tree === null) {
-    return value === tree || (tree !== undefined && toTree(value) === tree);
-  }
-  if (Array.isArray(tree) && Array.isArray(value)) {
-    return value.length === tree.length && tree.every((item, i) => matchesTree(value[i], item));
-  }
-  if (typeof value === "object" && value !== null && isJsonObject(tree)) {
-    if (tree.$ === undefined && isPlain(value)) return matchesFields(value, tree, false);
-    if (tree.$ === "message" && isJsonObject(tree.value) && tree.value.$ === undefined) {
-      return "type" in value && value.type === tree.type && matchesFields(value, tree.value, true);
-    }
-  }
-  return jsonEqual(toTree(value), tree);
-}
-
-function matchesFields(value: object, fields: JsonObject, isMessage: boolean): boolean {
-  let count = 0;
-  for (const key in value) {
-    const field = (value as Record<string, unknown>)[key];
-    if (isMessage && !isMessageField(key, field)) continue;
-    if (!matchesTree(field, fields[key])) return false;
-    count += 1;
-  }
-  for (const _key in fields) count -= 1;
-  return count === 0;
 }
