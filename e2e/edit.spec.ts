@@ -57,6 +57,7 @@ test("an edit keeps types, questions doubtful numbers and survives leaving", asy
   await page.getByLabel("Zip").fill("690");
   await approve.click();
   await expect(page.getByLabel("Zip")).toHaveAccessibleDescription(/5 characters/);
+  await expect(page.getByLabel("Zip")).toBeFocused();
   await checkAccessibility(page);
 
   await page.getByRole("tab", { name: "JSON" }).click();

@@ -166,7 +166,8 @@ test("a bulk decision is confirmed first, and each conflict is reported", async 
   await page.getByLabel("Select Pay $10 to Ivy").check();
   await button(page, "Reject…").click();
   await button(page, "Unknown payee").click();
-  await button(page, "Reject 2 actions").click();
+  await expect(button(page, "Reject 2 actions")).toBeEnabled();
+  await button(page, "Reject 2 actions").press("Enter");
   await expect(page.getByText("Nothing is waiting")).toBeVisible();
   await expect
     .poll(() => site.modelRead().filter((text) => text.endsWith("Reason: Unknown payee")))

@@ -66,7 +66,7 @@ export default function BulkDialog({ type, items, decide, onDecided, onClose }: 
         // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
         tabIndex={0}
         aria-label="Selected actions"
-        className="min-h-24 space-y-4 overflow-y-auto rounded-lg"
+        className="-mx-2 min-h-24 space-y-4 overflow-y-auto rounded-lg p-2 -outline-offset-2"
       >
         {items.map(({ action, ranInRelative }) => {
           const outcome = outcomes?.find(({ actionId }) => actionId === action.id);
@@ -92,6 +92,7 @@ export default function BulkDialog({ type, items, decide, onDecided, onClose }: 
                 <>
                   <ForkWarning ran={ranInRelative} />
                   <ValueView
+                    dense
                     value={action.currentArgs}
                     shape={shapeOf(action.schema ?? undefined, action.currentArgs)}
                   />

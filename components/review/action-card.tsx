@@ -85,6 +85,7 @@ export function ActionCard(props: Props): ReactNode {
             </Section>
           )}
           <ActionOutcome action={action} />
+          {context?.files && <FileChanges files={context.files} args={edited ?? action.currentArgs} />}
           {mode === "edit" ? (
             <Suspense fallback={<LoadingEditor opened={review.opened} />}>
               <EditForm review={review} />
@@ -92,7 +93,6 @@ export function ActionCard(props: Props): ReactNode {
           ) : (
             <ActionArguments action={action} />
           )}
-          {context?.files && <FileChanges files={context.files} args={edited ?? action.currentArgs} />}
           {context?.hasPreview && action.status === "pending" && (
             <ActionPreview actionId={action.id} revision={action.revision} edited={edited} />
           )}

@@ -1,4 +1,4 @@
-import { type ReactNode, useDeferredValue } from "react";
+import { type ReactNode, useDeferredValue, useEffect } from "react";
 import { JsonDiff } from "@/components/content/json-diff";
 import { SchemaForm } from "@/components/schema-form/schema-form";
 import { Button } from "@/components/ui/button";
@@ -8,21 +8,30 @@ import { DecisionForm } from "./decision-form";
 import { editOf, formId } from "./edit-state";
 import type { Review } from "./use-review";
 
+function focusFirstError(id: string): void {
+  document.getElementById(id)?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
+}
+
 export default function EditForm({ review }: { review: Review }): ReactNode {
   const { action, error, update } = review;
   const { form, revision, ready, changed } = editOf(review);
   const edited = useDeferredValue(form.value);
 
+  const id = formId(review);
+  useEffect(() => {
+    if (error?.fields) focusFirstError(id);
+  }, [error, id]);
+
   function submit(byKey: boolean): void {
     if (!ready) {
-      document.getElementById(formId(review))?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
+      focusFirstError(id);
     } else if (!changed && action.offered.includes("approve")) review.decide({ type: "approve" }, byKey);
     else review.decide({ type: "edit", args: form.value }, byKey);
   }
 
   return (
     <DecisionForm
-      id={formId(review)}
+      id={id}
       label="Arguments to approve"
       opened={review.opened}
       onSubmit={submit}

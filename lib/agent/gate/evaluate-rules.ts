@@ -7,6 +7,7 @@ import type { Proposal } from "../run/run-contract";
 import { allowedByAll, durationMs } from "./rules";
 
 const SUMMARY_LENGTH = 2_000;
+const FILE_TOOLS = ["write_file", "edit_file", "delete"];
 /** A rule's function that takes longer counts as having thrown. */
 const PATIENCE_MS = 10_000;
 
@@ -27,6 +28,9 @@ async function attempt<T>(name: string, tool: string, work: () => T | Promise<T>
 }
 
 function plainSummary(tool: string, args: JsonObject): string {
+  // The card shows the rest as a diff.
+  if (FILE_TOOLS.includes(tool) && typeof args.file_path === "string")
+    return `${humanize(tool)} ${args.file_path}`;
   const values = Object.entries(args)
     .filter(([, value]) => typeof value !== "object")
     .slice(0, 3)
