@@ -20,6 +20,8 @@ const config: NextConfig = {
   ],
   // `npm test` runs the type checker on its own.
   typescript: { ignoreBuildErrors: true },
+  // Treats every browser as one that cannot wait for a streamed title, which goes missing during a refresh.
+  htmlLimitedBots: /./,
   poweredByHeader: false,
   devIndicators: false,
   agentRules: false,

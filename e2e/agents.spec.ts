@@ -123,9 +123,8 @@ test("the analyst answers in two model calls, with its SQL, a table, a chart and
 
   await page.goto(`/timeline/${id}`);
   await page
-    .getByRole("region", { name: "Timeline" })
+    .getByRole("region", { name: "Step", exact: true })
     .getByRole("button", { name: /tokens · \$/ })
-    .last()
     .click();
   await expect(page.getByRole("main")).toContainText(
     `Output tokens${site.mock.requests.at(-1).usage.outputTokens}`,

@@ -9,6 +9,10 @@ test("the queue is live, grouped and filtered through the URL", async ({ site, v
   await site.propose(pay("Acme"));
   await ready(page, "Pay $10 to Acme");
 
+  await page.evaluate(() => {
+    const watch = new MutationObserver(() => (window.lostTitle ||= document.title === ""));
+    watch.observe(document, { childList: true, subtree: true });
+  });
   await page.getByRole("searchbox").focus();
   await site.propose(pay("Birch"), pay("Cedar"));
   await site.propose({ name: "wire", args: { to: "100% Dune", amount: 4321 } });
@@ -39,6 +43,7 @@ test("the queue is live, grouped and filtered through the URL", async ({ site, v
   await ready(page, "Acme");
   await page.getByLabel("Tool").selectOption("issue_refund");
   await ready(page, "Refund $5");
+  expect(await page.evaluate(() => window.lostTitle)).toBe(false);
   await page.reload();
   await expect(queueRows(page)).toHaveText([/Refund \$5/]);
 
