@@ -21,7 +21,10 @@ export function errorResponse(cause: unknown): Response {
 
 function isFromOurPages({ headers }: Request): boolean {
   const origin = headers.get("origin");
-  return origin === settings.get().origin || origin?.replace(/^https?:\/\//, "") === headers.get("host");
+  const ours = settings.get().origin;
+  // Behind TLS, a plain page on the same host is not ours.
+  const scheme = ours.startsWith("https:") ? /^https:\/\// : /^https?:\/\//;
+  return origin === ours || origin?.replace(scheme, "") === headers.get("host");
 }
 
 async function authenticate(request: Request): Promise<Actor> {

@@ -53,11 +53,24 @@ const COMMANDS: Record<string, Command> = {
     argument: "file",
     load: async () => (await import("./commands/restore")).restore,
   },
+  verify: {
+    summary: "Check the audit trail, or an export of it",
+    usage: "[FILE] [--head HASH]",
+    argument: "file",
+    options: { head: { type: "string" } },
+    load: async () => (await import("./commands/verify")).verify,
+  },
+  "reset-password": {
+    summary: "Print a link that sets a person's password",
+    usage: "EMAIL",
+    argument: "email",
+    load: async () => (await import("./commands/reset-password")).resetPassword,
+  },
 };
 
 function help(): string {
   const lines = Object.entries(COMMANDS).map(
-    ([name, { summary, usage = "" }]) => `  ${`${name} ${usage}`.padEnd(24)}${summary}`,
+    ([name, { summary, usage = "" }]) => `  ${`${name} ${usage}`.padEnd(29)}${summary}`,
   );
   return `Usage: countersign <command>\n\n${lines.join("\n")}\n\n  --help, --version`;
 }

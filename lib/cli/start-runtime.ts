@@ -7,6 +7,7 @@ import { database } from "@/lib/infra/database";
 import { notices } from "@/lib/infra/events";
 import { listen } from "@/lib/infra/listen";
 import { log } from "@/lib/infra/log";
+import { keepSecret } from "@/lib/infra/redact";
 import { type Settings, settings } from "@/lib/infra/settings";
 import { ensureTokenAdmin } from "@/lib/server/users/token-admin";
 import { startWorker } from "@/lib/worker/start-worker";
@@ -31,6 +32,7 @@ export async function startRuntime(options: RuntimeOptions, closers: Closers): P
   const { settings: given, origin, config, notice } = options;
   log.level = given.logLevel;
   settings.set({ ...given, origin, secret: secretOf(given) });
+  keepSecret(settings.get().secret);
   agents.set(await loadAgents(config, { defaultModel: given.model, notice }));
   closers.add(openServers(agents.get()));
 

@@ -3,6 +3,7 @@ import { createServer, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { StartupError } from "@/lib/domain/errors";
 import { packageRoot } from "@/lib/infra/package-root";
+import { adaptToProxy } from "./adapt-to-proxy";
 import type { Closers } from "./closers";
 
 export type WebServer = { url: string; serve(dev: boolean, closers: Closers): Promise<void> };
@@ -60,7 +61,11 @@ export async function bindWebServer(host: string, port: number): Promise<WebServ
       });
       await app.prepare();
       closers.add(() => Promise.all([close(server), dev && app.close()]));
-      ready(app.getRequestHandler());
+      const handle = app.getRequestHandler();
+      ready((request, response) => {
+        adaptToProxy(request, response);
+        void handle(request, response);
+      });
     },
   };
 }

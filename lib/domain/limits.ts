@@ -8,6 +8,8 @@ export const LIMITS = {
   nestingLevels: 100,
   requestBytes: 8 * 1024 * 1024,
   pageItems: 200,
+  tokensPerPerson: 100,
+  webhooks: 50,
 } as const;
 
 const tooLarge = (message: string) => ({ message, params: { tooLarge: true }, abort: true });

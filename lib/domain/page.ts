@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseInput } from "./errors";
 import { LIMITS } from "./limits";
 
 export type Page<T> = { items: T[]; next: string | null };
@@ -14,6 +15,15 @@ export const positionCursorSchema = z.coerce
   .min(0)
   .max(MAX_INT)
   .optional();
+
+export const pagingSchema = z.object({ limit: limitSchema, cursor: positionCursorSchema });
+
+/** A page of a list that is short enough to be read whole. */
+export function pageOf<T>(all: T[], paging: unknown): Page<T> {
+  const { limit, cursor = 0 } = parseInput(pagingSchema, paging);
+  const end = cursor + limit;
+  return { items: all.slice(cursor, end), next: end < all.length ? String(end) : null };
+}
 
 /** Makes a page from a query that asked for one row more than `limit`. */
 export function toPage<T>(rows: T[], limit: number, cursorOf: (row: T) => string | number): Page<T> {

@@ -8,6 +8,24 @@ export type Person = { id: string; name: string };
 /** The person on whose behalf an operation runs. */
 export type Actor = Person & { email: string; role: Role };
 
+export type PersonView = Actor & { active: boolean; createdAt: string };
+
+export type InviteView = { id: string; role: Role; email: string | null; expiresAt: string };
+
+export type TokenView = {
+  id: string;
+  name: string;
+  /** The token's last characters. */
+  hint: string;
+  owner: Person;
+  createdAt: string;
+  lastUsedAt: string | null;
+  expiresAt: string | null;
+};
+
+/** Shown once. Only its hash is kept. */
+export type OneTimeLink = { url: string; expiresAt: string };
+
 /** The one table behind both the server's checks and the interface. Everyone may read their own threads. */
 const PERMISSIONS = {
   chat: { roles: ["member", "reviewer", "admin"], phrase: "chat, fork or answer questions" },
@@ -17,6 +35,9 @@ const PERMISSIONS = {
   steerAllThreads: { roles: ["admin"], phrase: "write in other people's threads" },
   readAudit: { roles: ["auditor", "admin"], phrase: "read the audit trail" },
   readPeople: { roles: ["auditor", "admin"], phrase: "see the list of people" },
+  readInsights: { roles: ["reviewer", "auditor", "admin"], phrase: "see insights" },
+  readWebhooks: { roles: ["auditor", "admin"], phrase: "see webhooks" },
+  manageWebhooks: { roles: ["admin"], phrase: "manage webhooks" },
   manageServers: { roles: ["admin"], phrase: "sign in to MCP servers" },
   managePeople: { roles: ["admin"], phrase: "manage people" },
 } as const satisfies Record<string, { roles: readonly Role[]; phrase: string }>;

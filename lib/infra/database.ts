@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import type { Pool } from "pg";
 import { causesOf } from "@/lib/domain/errors";
 import type { Prisma, PrismaClient } from "./generated/client";
@@ -16,12 +17,30 @@ export function db(): PrismaClient {
   return database.get().prisma;
 }
 
+type Rider = (tx: Transaction) => Promise<void>;
+
+const riders = processWide<AsyncLocalStorage<Rider[]>>("riders").getOrCreate(() => new AsyncLocalStorage());
+
+/** Runs `rider` at the start of the first transaction that `work` opens, so that both commit or neither. */
+export async function withFirstTransaction<T>(rider: Rider, work: () => Promise<T>): Promise<T> {
+  const waiting = [rider];
+  try {
+    return await riders.run(waiting, work);
+  } finally {
+    waiting.pop();
+  }
+}
+
 /**
  * Inside `work`, use only `tx` and wait for nothing else: the embedded database has one session, so a query
  * on another connection would wait for this transaction for ever.
  */
 export function transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
-  return db().$transaction(work, { maxWait: 30_000, timeout: 60_000 });
+  const rider = riders.getStore()?.pop();
+  return db().$transaction(rider ? (tx) => rider(tx).then(() => work(tx)) : work, {
+    maxWait: 30_000,
+    timeout: 60_000,
+  });
 }
 
 /** The database's clock, which all processes share. */

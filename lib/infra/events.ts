@@ -12,6 +12,8 @@ export type Notice =
   | { type: "live"; event: ThreadEvent; audience: ThreadAudience }
   /** Runs of the thread that claimed an epoch below this one must end. */
   | { type: "fenced"; threadId: string; epoch: number }
+  /** The person's role or credentials have changed, so their open streams must check them. */
+  | { type: "access"; userId: string }
   /** This process has connected again and may have missed notices. */
   | { type: "reconnected" };
 

@@ -14,6 +14,11 @@ export function newId(): string {
   return randomBytes(12).toString("hex");
 }
 
+/** 192 random bits, for a token or a one-time link. */
+export function newSecret(): string {
+  return randomBytes(24).toString("hex");
+}
+
 /** Takes as long for a near miss as for a far one. Nothing matches a secret that is not set. */
 export function isSameSecret(given: string, known: string | undefined): boolean {
   return !!known && timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(known)));

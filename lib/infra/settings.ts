@@ -26,12 +26,31 @@ const variables = z.object({
   COUNTERSIGN_URL: z
     .url({ protocol: /^https?$/, error: "a URL like https://countersign.example.com" })
     .optional(),
+  COUNTERSIGN_PROXIES: wholeNumber(0, 10).optional(),
+  COUNTERSIGN_RUNS_PER_PERSON: wholeNumber(1, 1_000_000).default(1_000),
+  COUNTERSIGN_OIDC_ISSUER: z
+    .url({ protocol: /^https?$/, error: "a URL like https://login.example.com" })
+    .optional(),
+  COUNTERSIGN_OIDC_CLIENT_ID: z.string().optional(),
+  COUNTERSIGN_OIDC_CLIENT_SECRET: z.string().optional(),
+  COUNTERSIGN_OIDC_DOMAINS: z
+    .string()
+    .regex(/^[\w.-]+([\s,]+[\w.-]+)*$/, "a list like example.com, example.org")
+    .optional(),
   COUNTERSIGN_WORKER: z.stringbool("on or off").default(true),
   COUNTERSIGN_CONCURRENCY: wholeNumber(1, 10_000).default(100),
   COUNTERSIGN_LOG_LEVEL: z
     .enum(["debug", "info", "warn", "error", "silent"], "debug, info, warn, error or silent")
     .default("warn"),
 });
+
+export type OidcSettings = {
+  issuer: string;
+  clientId: string;
+  clientSecret: string | undefined;
+  /** People with an address at one of these need no invitation. */
+  domains: string[];
+};
 
 export type Settings = {
   port: number;
@@ -45,10 +64,30 @@ export type Settings = {
   secret: string | undefined;
   /** The origin that people use, if it is not the one we listen on. */
   publicUrl: string | undefined;
+  /** How many proxies in front of the app each add an address to X-Forwarded-For. */
+  proxies: number;
+  runsPerPerson: number;
+  oidc: OidcSettings | undefined;
   worker: boolean;
   concurrency: number;
   logLevel: string;
 };
+
+function readOidc(values: z.output<typeof variables>): OidcSettings | undefined {
+  const { COUNTERSIGN_OIDC_ISSUER: issuer, COUNTERSIGN_OIDC_CLIENT_ID: clientId } = values;
+  if (!issuer && !clientId) return;
+  if (!issuer || !clientId) {
+    throw new StartupError(
+      "Single sign-on is half set up: set both COUNTERSIGN_OIDC_ISSUER and COUNTERSIGN_OIDC_CLIENT_ID.",
+    );
+  }
+  return {
+    issuer: issuer.replace(/\/(\.well-known\/openid-configuration)?$/, ""),
+    clientId,
+    clientSecret: values.COUNTERSIGN_OIDC_CLIENT_SECRET,
+    domains: values.COUNTERSIGN_OIDC_DOMAINS?.toLowerCase().split(/[\s,]+/) ?? [],
+  };
+}
 
 /** An empty variable counts as unset. */
 export function readSettings(env: Record<string, string | undefined>): Settings {
@@ -70,6 +109,10 @@ export function readSettings(env: Record<string, string | undefined>): Settings 
     metricsToken: values.COUNTERSIGN_METRICS_TOKEN,
     secret: values.COUNTERSIGN_SECRET,
     publicUrl: values.COUNTERSIGN_URL && new URL(values.COUNTERSIGN_URL).origin,
+    // The app does not speak TLS, so an https address means that there is a proxy.
+    proxies: values.COUNTERSIGN_PROXIES ?? (values.COUNTERSIGN_URL?.startsWith("https:") ? 1 : 0),
+    runsPerPerson: values.COUNTERSIGN_RUNS_PER_PERSON,
+    oidc: readOidc(values),
     worker: values.COUNTERSIGN_WORKER,
     concurrency: values.COUNTERSIGN_CONCURRENCY,
     logLevel: values.COUNTERSIGN_LOG_LEVEL,

@@ -2,11 +2,16 @@ import { type ErrorBody, isAppError } from "@/lib/domain/errors";
 import { isOutage } from "@/lib/infra/database";
 import { newId } from "@/lib/infra/hash";
 import { log } from "@/lib/infra/log";
+import { redact } from "@/lib/infra/redact";
 
 /** What a client is told. An error that was not written for people goes to the log instead. */
 export function toErrorBody(error: unknown): ErrorBody {
   if (isAppError(error)) {
-    return { code: error.code, message: error.message, ...(error.fields && { fields: error.fields }) };
+    return {
+      code: error.code,
+      message: redact(error.message),
+      ...(error.fields && { fields: error.fields }),
+    };
   }
   if (isOutage(error)) {
     return { code: "unavailable", message: "The database is not answering. Try again in a moment." };

@@ -6,13 +6,16 @@ import { newId } from "@/lib/infra/hash";
 import { log } from "@/lib/infra/log";
 import { expireActions } from "@/lib/server/actions/expire-actions";
 import { reviewOutdatedActions } from "@/lib/server/actions/review-outdated-actions";
+import { forgetExpired } from "@/lib/server/workers/forget-expired";
 import { freeLostWork } from "@/lib/server/workers/free-lost-work";
 import { beat, signOff } from "@/lib/server/workers/heartbeat";
 import { runJobs } from "./job-queue";
 import { repeat } from "./repeat";
+import { runDeliveries } from "./run-deliveries";
 import { Runs } from "./runs";
 
 const TICK_MS = 1_000;
+const TIDY_MS = 10 * 60_000;
 /** During an outage the queue would keep retrying, and it holds nothing that the sweep cannot replace. */
 const QUEUE_STOP_MS = 3_000;
 
@@ -60,6 +63,8 @@ export async function startWorker(concurrency: number): Promise<Worker> {
     },
   ).then(() => queuePool.end());
   const sweeping = repeat("The sweep", TICK_MS, taking.signal, sweep);
+  const delivering = runDeliveries(taking.signal);
+  const tidying = repeat("Tidying", TIDY_MS, taking.signal, forgetExpired);
   const beating = repeat("The heartbeat", TICK_MS, living.signal, heartbeat);
 
   return {
@@ -71,6 +76,8 @@ export async function startWorker(concurrency: number): Promise<Worker> {
       await Promise.all([
         sweeping,
         beating,
+        delivering,
+        tidying,
         Promise.race([jobs, sleep(QUEUE_STOP_MS, undefined, { ref: false })]),
       ]);
       await signOff(id).catch(() => {});

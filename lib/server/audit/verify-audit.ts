@@ -1,48 +1,39 @@
-import type { AuditBody, AuditVerdict } from "@/lib/domain/audit";
-import { fromJsonText } from "@/lib/domain/json";
+import { z } from "zod";
+import type { AuditVerdict } from "@/lib/domain/audit";
+import { parseInput } from "@/lib/domain/errors";
 import { type Actor, requirePermission } from "@/lib/domain/people";
 import { db } from "@/lib/infra/database";
-import type { AuditEntry } from "@/lib/infra/generated/client";
-import { sha256 } from "@/lib/infra/hash";
+import { ChainCheck } from "./chain-check";
+import { columnsAgree, entryBatches } from "./read-entries";
 
-const BATCH = 500;
+export const verifyAuditSchema = z.object({
+  head: z
+    .string()
+    .trim()
+    .toLowerCase()
+    .regex(/^[\da-f]{64}$/, "Give the 64 hexadecimal digits of an earlier head")
+    .optional(),
+});
 
-function isSound(entry: AuditEntry, previousHash: string): boolean {
-  if (sha256(`${previousHash}\n${entry.body}`) !== entry.hash) return false;
-  const body = fromJsonText<AuditBody>(entry.body);
-  return (
-    body.type === entry.type &&
-    (body.actor?.id ?? null) === entry.actorId &&
-    body.threadId === entry.threadId &&
-    body.actionId === entry.actionId &&
-    body.at === entry.at.toISOString()
-  );
-}
-
-export async function verifyAudit(actor: Actor): Promise<AuditVerdict> {
-  requirePermission(actor, "readAudit");
-  const newest = await db().auditHead.findUniqueOrThrow({ where: { id: 1 } });
-  let count = 0;
-  let head = "";
-  const broken = (seq: number, how: string): AuditVerdict => ({
-    ok: false,
-    count,
-    head,
-    problem: { seq, message: `Entry ${seq} ${how}.` },
-  });
-  while (count < newest.seq) {
-    const entries = await db().auditEntry.findMany({
-      where: { seq: { gt: count, lte: newest.seq } },
-      orderBy: { seq: "asc" },
-      take: BATCH,
-    });
-    if (entries.length === 0) return broken(count + 1, "is missing");
-    for (const entry of entries) {
-      if (entry.seq !== count + 1) return broken(count + 1, "is missing");
-      if (!isSound(entry, head)) return broken(entry.seq, "was altered");
-      count = entry.seq;
-      head = entry.hash;
+export async function checkTrail(knownHead?: string): Promise<AuditVerdict> {
+  const [end] = await db().$queryRaw<[{ seq: number; hash: string | null }]>`
+    SELECT greatest((SELECT seq FROM audit_head), (SELECT max(seq) FROM audit_entries), 0) AS seq,
+      (SELECT hash FROM audit_head) AS hash`;
+  const chain = new ChainCheck(knownHead);
+  for await (const batch of entryBatches(end.seq)) {
+    for (const entry of batch) {
+      const broken = chain.add(entry, columnsAgree(entry));
+      if (broken) return broken;
     }
   }
-  return head === newest.hash ? { ok: true, count, head } : broken(count, "was altered");
+  if (chain.count < end.seq) return chain.broken("is missing");
+  return chain.head === end.hash ? chain.finish() : chain.broken("was altered", chain.count);
+}
+
+export async function verifyAudit(
+  actor: Actor,
+  input: z.input<typeof verifyAuditSchema> = {},
+): Promise<AuditVerdict> {
+  requirePermission(actor, "readAudit");
+  return checkTrail(parseInput(verifyAuditSchema, input).head);
 }

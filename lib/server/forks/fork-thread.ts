@@ -13,6 +13,7 @@ import { type Ancestor, lineageOf } from "../steps/lineage";
 import { addMessage, messageSchema } from "../threads/add-message";
 import { findThread, lockThread } from "../threads/find-thread";
 import { titleSchema } from "../threads/rename-thread";
+import { requireRoomToRun } from "../threads/require-room-to-run";
 import { wakeThread } from "../threads/wake-thread";
 import { copyEditedStep, copyOpenSteps } from "./copy-steps";
 import { editedWrite, stepBefore } from "./fork-point";
@@ -78,6 +79,7 @@ export async function forkThread(
   const title = given.title ?? (await defaultTitle(parent));
 
   await transaction(async (tx) => {
+    await requireRoomToRun(tx, actor);
     const start = from && (await lockStart(tx, from));
     const { tick = 0, frontier = {} } = start ?? {};
     const lineage: Ancestor[] = start

@@ -1,5 +1,6 @@
 import type { LiveEvent } from "@/lib/domain/live-event";
 import type { Actor } from "@/lib/domain/people";
+import { notices } from "@/lib/infra/events";
 import { resolveActor } from "../users/resolve-actor";
 import { workerAlive } from "../workers/worker-alive";
 import { watchEvents } from "./watch-events";
@@ -38,11 +39,16 @@ export function openEventStream(actor: Actor, headers: Headers): ReadableStream<
     }
 
     const unwatch = watchEvents(actor, send);
+    const unsubscribe = notices.get().subscribe((notice) => {
+      // The client connects again if it still may.
+      if (notice.type === "access" && notice.userId === actor.id) end();
+    });
     const timer = setInterval(check, CHECK_MS);
     stop = () => {
       stop = undefined;
       clearInterval(timer);
       unwatch();
+      unsubscribe();
     };
     write("retry: 1000");
     send({ type: "resync" });

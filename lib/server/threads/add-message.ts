@@ -6,12 +6,14 @@ import type { Transaction } from "@/lib/infra/database";
 import { announce } from "@/lib/infra/events";
 import type { Thread } from "@/lib/infra/generated/client";
 import { newId } from "@/lib/infra/hash";
+import { requireRoomToRun } from "./require-room-to-run";
 import { wakeThread } from "./wake-thread";
 
 export const messageSchema = textSchema.refine((text) => text.trim() !== "", "Write a message");
 
 /** Adds an open user step to a locked thread. The run that delivers it closes it, so it is delivered once. */
 export async function addMessage(tx: Transaction, actor: Actor, thread: Thread, text: string): Promise<void> {
+  await requireRoomToRun(tx, actor);
   const seq = thread.clock + 1;
   const body = toJsonText({ text, author: { id: actor.id, name: actor.name } } satisfies UserBody);
   await tx.step.createMany({ data: { threadId: thread.id, id: newId(), kind: "user", seq, body } });

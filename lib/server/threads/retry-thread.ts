@@ -4,6 +4,7 @@ import { transaction } from "@/lib/infra/database";
 import { announce } from "@/lib/infra/events";
 import { appendAudit } from "../audit/append-audit";
 import { lockThreadToSteer } from "./find-thread";
+import { requireRoomToRun } from "./require-room-to-run";
 import { wakeThread } from "./wake-thread";
 
 /** Goes on from where the run failed or was stopped. Nothing is asked again and no effect is repeated. */
@@ -13,6 +14,7 @@ export async function retryThread(actor: Actor, input: { threadId: string }): Pr
     if (thread.error === null && thread.stoppedAt === null) {
       throw new AppError("conflict", "Only a run that failed or was stopped can be retried.");
     }
+    await requireRoomToRun(tx, actor);
     await wakeThread(tx, thread, { stoppedAt: null, activeAt: new Date() });
     await announce(tx, "thread", thread);
     await appendAudit(tx, { type: "thread.retried", actor, threadId: thread.id });

@@ -6,7 +6,7 @@ import { oneLine } from "@/lib/domain/text";
 import { transaction } from "@/lib/infra/database";
 import { newId, sha256 } from "@/lib/infra/hash";
 import { appendAudit } from "../audit/append-audit";
-import { PASSWORD_LENGTH } from "./auth";
+import { emailSchema, passwordSchema, storePassword } from "./credentials";
 import { readInvite } from "./read-invite";
 import { TOKEN_ADMIN } from "./token-admin";
 
@@ -18,11 +18,8 @@ const acceptInviteSchema = z.object({
     .min(1, "Give your name")
     .max(100, "Use at most 100 characters")
     .transform((name) => oneLine(name, 100)),
-  email: z.string().trim().toLowerCase().max(254).pipe(z.email("Give an email address")),
-  password: z
-    .string()
-    .min(PASSWORD_LENGTH.min, `Use at least ${PASSWORD_LENGTH.min} characters`)
-    .max(PASSWORD_LENGTH.max, `Use at most ${PASSWORD_LENGTH.max} characters`),
+  email: emailSchema,
+  password: passwordSchema,
 });
 
 const spent = (): AppError =>
@@ -33,6 +30,12 @@ export async function acceptInvite(input: z.input<typeof acceptInviteSchema>): P
   const { token, name, email, password } = parseInput(acceptInviteSchema, input);
   const invite = await readInvite(token);
   if (!invite) throw spent();
+  if (invite.email && invite.email !== email) {
+    const message = `This link is for ${invite.email}.`;
+    throw new AppError("invalid", message, [{ path: ["email"], message }]);
+  }
+  // An admin or the operator stands behind these addresses. Any other is only what the person typed.
+  const emailVerified = invite.first || invite.email !== null;
   const passwordHash = await hashPassword(password);
   const actor: Actor = { id: newId(), name, email, role: invite.role };
   await transaction(async (tx) => {
@@ -43,20 +46,13 @@ export async function acceptInvite(input: z.input<typeof acceptInviteSchema>): P
     const mine = used.find((row) => row.tokenHash === tokenHash);
     if (!mine) throw spent();
     const created =
-      email !== TOKEN_ADMIN.email && (await tx.user.createMany({ data: actor, skipDuplicates: true }));
+      email !== TOKEN_ADMIN.email &&
+      (await tx.user.createMany({ data: { ...actor, emailVerified }, skipDuplicates: true }));
     if (!created || created.count === 0) {
       const message = "Someone already has this email address. Sign in, or use another.";
       throw new AppError("conflict", message, [{ path: ["email"], message }]);
     }
-    await tx.account.create({
-      data: {
-        id: newId(),
-        userId: actor.id,
-        accountId: actor.id,
-        providerId: "credential",
-        password: passwordHash,
-      },
-    });
+    await storePassword(tx, actor.id, passwordHash);
     await appendAudit(tx, {
       type: "person.joined",
       actor,

@@ -1,4 +1,4 @@
-import { betterAuth } from "better-auth";
+import { type BetterAuthOptions, betterAuth } from "better-auth";
 import { prismaAdapter } from "better-auth/adapters/prisma";
 import { db } from "@/lib/infra/database";
 import { sha256 } from "@/lib/infra/hash";
@@ -9,9 +9,10 @@ export const PASSWORD_LENGTH = { min: 8, max: 128 };
 
 const DAY_SECONDS = 24 * 60 * 60;
 
-function createAuth() {
+/** What password and single sign-on share, so that a session from either is the same. */
+export function authOptions() {
   const { secret, origin } = settings.get();
-  return betterAuth({
+  return {
     secret,
     baseURL: origin,
     database: prismaAdapter(db(), { provider: "postgresql" }),
@@ -26,8 +27,10 @@ function createAuth() {
     },
     telemetry: { enabled: false },
     logger: { disabled: true },
-  });
+  } satisfies BetterAuthOptions;
 }
+
+const createAuth = () => betterAuth(authOptions());
 
 export function auth(): ReturnType<typeof createAuth> {
   return processWide<ReturnType<typeof createAuth>>("auth").getOrCreate(createAuth);

@@ -1,39 +1,46 @@
-import { randomBytes } from "node:crypto";
 import { z } from "zod";
-import { parseInput } from "@/lib/domain/errors";
-import { type Actor, ROLES, type Role, requirePermission } from "@/lib/domain/people";
+import { AppError, parseInput } from "@/lib/domain/errors";
+import { type Actor, type OneTimeLink, ROLES, type Role, requirePermission } from "@/lib/domain/people";
 import { db, type Transaction, transaction } from "@/lib/infra/database";
-import { sha256 } from "@/lib/infra/hash";
+import { newSecret, sha256 } from "@/lib/infra/hash";
 import { settings } from "@/lib/infra/settings";
 import { appendAudit } from "../audit/append-audit";
+import { emailSchema } from "./credentials";
 
 const VALID_MS = 7 * 24 * 60 * 60 * 1000;
 
-export const createInviteSchema = z.object({ role: z.enum(ROLES) });
+export const createInviteSchema = z.object({ role: z.enum(ROLES), email: emailSchema.optional() });
 
-export type InviteLink = { url: string; expiresAt: string };
-
-async function insertInvite(tx: Transaction, role: Role, invitedById: string | null): Promise<InviteLink> {
-  const token = randomBytes(24).toString("hex");
+async function insertInvite(
+  tx: Transaction,
+  invite: { role: Role; email?: string; invitedById?: string },
+): Promise<OneTimeLink> {
+  const token = newSecret();
   const expiresAt = new Date(Date.now() + VALID_MS);
-  await tx.invite.create({ data: { tokenHash: sha256(token), role, invitedById, expiresAt } });
+  await tx.invite.create({ data: { ...invite, tokenHash: sha256(token), expiresAt } });
   return { url: `${settings.get().origin}/invite/${token}`, expiresAt: expiresAt.toISOString() };
 }
 
+/** A new invitation for an address replaces any earlier one. */
 export async function createInvite(
   actor: Actor,
   input: z.input<typeof createInviteSchema>,
-): Promise<InviteLink> {
+): Promise<OneTimeLink> {
   requirePermission(actor, "managePeople");
-  const { role } = parseInput(createInviteSchema, input);
+  const { role, email } = parseInput(createInviteSchema, input);
   return transaction(async (tx) => {
-    const link = await insertInvite(tx, role, actor.id);
-    await appendAudit(tx, { type: "person.invited", actor, details: { role } });
+    if (email && (await tx.user.count({ where: { email } })) > 0) {
+      const message = "Someone already has this email address.";
+      throw new AppError("conflict", message, [{ path: ["email"], message }]);
+    }
+    if (email) await tx.invite.deleteMany({ where: { email } });
+    const link = await insertInvite(tx, { role, email, invitedById: actor.id });
+    await appendAudit(tx, { type: "person.invited", actor, details: { role, email: email ?? null } });
     return link;
   });
 }
 
 /** For the launcher to print. All such links stop working once there is an admin. */
-export function createFirstAdminInvite(): Promise<InviteLink> {
-  return insertInvite(db(), "admin", null);
+export function createFirstAdminInvite(): Promise<OneTimeLink> {
+  return insertInvite(db(), { role: "admin" });
 }

@@ -1,13 +1,13 @@
-import { type Actor, requirePermission } from "@/lib/domain/people";
+import { type Actor, type PersonView, requirePermission } from "@/lib/domain/people";
 import { db } from "@/lib/infra/database";
-import { ACTOR_FIELDS } from "./resolve-actor";
+import { toPersonView } from "./find-person";
 import { TOKEN_ADMIN } from "./token-admin";
 
-export async function listPeople(actor: Actor): Promise<Actor[]> {
+export async function listPeople(actor: Actor): Promise<PersonView[]> {
   requirePermission(actor, "readPeople");
-  return db().user.findMany({
+  const rows = await db().user.findMany({
     where: { id: { not: TOKEN_ADMIN.id } },
-    select: ACTOR_FIELDS,
-    orderBy: { name: "asc" },
+    orderBy: [{ name: "asc" }, { id: "asc" }],
   });
+  return rows.map(toPersonView);
 }

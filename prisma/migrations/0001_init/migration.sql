@@ -13,6 +13,9 @@ CREATE TYPE "ActionStatus" AS ENUM ('pending', 'approved', 'running', 'paused', 
 -- CreateEnum
 CREATE TYPE "DecisionType" AS ENUM ('approve', 'edit', 'reject', 'respond', 'succeeded', 'failed', 'retry');
 
+-- CreateEnum
+CREATE TYPE "WebhookKind" AS ENUM ('standard', 'slack');
+
 -- CreateTable
 CREATE TABLE "users" (
     "id" TEXT NOT NULL,
@@ -77,10 +80,53 @@ CREATE TABLE "verifications" (
 CREATE TABLE "invites" (
     "tokenHash" TEXT NOT NULL,
     "role" "Role" NOT NULL,
+    "email" TEXT,
     "invitedById" TEXT,
     "expiresAt" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "invites_pkey" PRIMARY KEY ("tokenHash")
+);
+
+-- CreateTable
+CREATE TABLE "password_resets" (
+    "userId" TEXT NOT NULL,
+    "tokenHash" TEXT NOT NULL,
+    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "password_resets_pkey" PRIMARY KEY ("userId")
+);
+
+-- CreateTable
+CREATE TABLE "api_tokens" (
+    "id" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "tokenHash" TEXT NOT NULL,
+    "hint" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "lastUsedAt" TIMESTAMPTZ(3),
+    "expiresAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "api_tokens_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "password_attempts" (
+    "key" TEXT NOT NULL,
+    "count" INTEGER NOT NULL,
+    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "password_attempts_pkey" PRIMARY KEY ("key")
+);
+
+-- CreateTable
+CREATE TABLE "idempotency_keys" (
+    "key" TEXT NOT NULL,
+    "fingerprint" TEXT NOT NULL,
+    "sealed" TEXT,
+    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "idempotency_keys_pkey" PRIMARY KEY ("key")
 );
 
 -- CreateTable
@@ -216,6 +262,38 @@ CREATE TABLE "audit_head" (
 );
 
 -- CreateTable
+CREATE TABLE "webhooks" (
+    "id" TEXT NOT NULL,
+    "kind" "WebhookKind" NOT NULL,
+    "name" TEXT NOT NULL,
+    "host" TEXT NOT NULL,
+    "sealed" TEXT NOT NULL,
+    "events" TEXT[],
+    "seenSeq" INTEGER NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "webhooks_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "deliveries" (
+    "id" TEXT NOT NULL,
+    "position" SERIAL NOT NULL,
+    "webhookId" TEXT NOT NULL,
+    "key" TEXT NOT NULL,
+    "event" TEXT NOT NULL,
+    "actionId" TEXT,
+    "body" TEXT NOT NULL,
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "error" TEXT,
+    "dueAt" TIMESTAMPTZ(3),
+    "deliveredAt" TIMESTAMPTZ(3),
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "deliveries_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "mcp_grants" (
     "key" TEXT NOT NULL,
     "sealed" TEXT NOT NULL,
@@ -248,6 +326,18 @@ CREATE INDEX "accounts_userId_idx" ON "accounts"("userId");
 
 -- CreateIndex
 CREATE INDEX "verifications_identifier_idx" ON "verifications"("identifier");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "password_resets_tokenHash_key" ON "password_resets"("tokenHash");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "api_tokens_tokenHash_key" ON "api_tokens"("tokenHash");
+
+-- CreateIndex
+CREATE INDEX "api_tokens_userId_idx" ON "api_tokens"("userId");
+
+-- CreateIndex
+CREATE INDEX "idempotency_keys_expiresAt_idx" ON "idempotency_keys"("expiresAt");
 
 -- CreateIndex
 CREATE INDEX "threads_ownerId_activeAt_id_idx" ON "threads"("ownerId", "activeAt", "id");
@@ -297,11 +387,23 @@ CREATE INDEX "audit_entries_threadId_idx" ON "audit_entries"("threadId");
 -- CreateIndex
 CREATE INDEX "audit_entries_actionId_idx" ON "audit_entries"("actionId");
 
+-- CreateIndex
+CREATE UNIQUE INDEX "deliveries_position_key" ON "deliveries"("position");
+
+-- CreateIndex
+CREATE INDEX "deliveries_webhookId_dueAt_idx" ON "deliveries"("webhookId", "dueAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "deliveries_webhookId_key_key" ON "deliveries"("webhookId", "key");
+
 -- AddForeignKey
 ALTER TABLE "sessions" ADD CONSTRAINT "sessions_userId_fkey" FOREIGN KEY ("userId") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "accounts" ADD CONSTRAINT "accounts_userId_fkey" FOREIGN KEY ("userId") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "api_tokens" ADD CONSTRAINT "api_tokens_userId_fkey" FOREIGN KEY ("userId") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "threads" ADD CONSTRAINT "threads_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "users"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
@@ -320,6 +422,9 @@ ALTER TABLE "decisions" ADD CONSTRAINT "decisions_actionId_fkey" FOREIGN KEY ("a
 
 -- AddForeignKey
 ALTER TABLE "decisions" ADD CONSTRAINT "decisions_userId_fkey" FOREIGN KEY ("userId") REFERENCES "users"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "deliveries" ADD CONSTRAINT "deliveries_webhookId_fkey" FOREIGN KEY ("webhookId") REFERENCES "webhooks"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- Prisma's schema cannot express what follows.
 
