@@ -9,4 +9,5 @@ export type {
   SubagentConfig,
 } from "./agent/config";
 export { defineConfig } from "./agent/config";
+export { ShellBackend, type ShellOptions } from "./agent/harness/shell-backend";
 export type { DemoReply, DemoScript, DemoTurn } from "./agent/models/demo-script";

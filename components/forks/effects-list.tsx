@@ -1,11 +1,12 @@
 import type { ReactNode } from "react";
 import { VisibleText } from "@/components/content/visible-text";
 import { StatusBadge } from "@/components/review/status-badge";
+import { Notice } from "@/components/ui/notice";
 import { Time } from "@/components/ui/time";
 import { plural } from "@/lib/domain/text";
 import type { ThreadEffects } from "@/lib/domain/timeline";
 
-export function EffectsList({ actions, actionsOmitted, ungated }: ThreadEffects): ReactNode {
+export function EffectsList({ actions, actionsOmitted, ungated, foldersOutside }: ThreadEffects): ReactNode {
   const unasked = ungated.map(({ tool, calls }) => (calls > 1 ? `${tool} (${plural(calls, "time")})` : tool));
   return (
     <>
@@ -34,6 +35,14 @@ export function EffectsList({ actions, actionsOmitted, ungated }: ThreadEffects)
         <p className="text-muted text-xs wrap-anywhere">
           Tools with no rule ran too, and may run again unasked: <VisibleText text={unasked.join(", ")} />.
         </p>
+      )}
+      {foldersOutside?.length !== 0 && (
+        <Notice tone="warn">
+          {foldersOutside
+            ? `Files under ${foldersOutside.join(", ")} are outside the fork.`
+            : "This agent may keep files outside the fork."}{" "}
+          They are not copied or rolled back, and changes to them show in other threads.
+        </Notice>
       )}
     </>
   );

@@ -88,6 +88,10 @@ export type AgentConfig = Omit<CreateDeepAgentParams, keyof Additions | "stateSc
     contextSchema?: object;
     /** More for tools to find in `runtime.context`, which always has `user` and `threadId`. Called for each run. */
     context?: (run: RunContext) => MaybePromise<Record<string, unknown>>;
+    /** The most calls in one run, subagents' included: 100 and 500 by default. At either, a person can continue. */
+    caps?: { modelCalls?: number; toolCalls?: number };
+    /** Whether people see a reply while it is written. They do by default, unless there is PII middleware. */
+    streaming?: boolean;
     /** Shown when a person picks an agent. */
     description?: string;
     /** First messages to offer in a new chat. */

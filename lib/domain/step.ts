@@ -1,9 +1,10 @@
 import type { ActionView } from "./action";
+import type { AttachmentView } from "./attachment";
 import type { Json, JsonObject } from "./json";
 import type { Person } from "./people";
 import type { ModelUsage } from "./usage";
 
-export type UserBody = { text: string; author: Person };
+export type UserBody = { text: string; author: Person; attachments?: AttachmentView[] };
 export type ModelBody = {
   text: string;
   usage: ModelUsage | null;

@@ -1,4 +1,5 @@
 import type { Person } from "./people";
+import { plural } from "./text";
 
 export type ThreadStatus = "running" | "waiting" | "idle" | "failed";
 
@@ -10,6 +11,8 @@ export type ThreadView = {
   owner: Person;
   /** Why the run failed. */
   error: string | null;
+  /** Whether it failed only by reaching its cap on calls. A retry continues it. */
+  capped: boolean;
   /** Whether a person stopped the latest run. */
   stopped: boolean;
   parentId: string | null;
@@ -25,4 +28,14 @@ export function threadStatus(facts: { due: boolean; failed: boolean; awaitsPerso
   if (facts.due) return "running";
   if (facts.failed) return "failed";
   return facts.awaitsPerson ? "waiting" : "idle";
+}
+
+const CAP_REACHED = "The agent paused at its cap of ";
+
+export function capMessage(cap: number, noun: string): string {
+  return `${CAP_REACHED}${plural(cap, noun)} in one run.`;
+}
+
+export function isCapMessage(error: string | null): boolean {
+  return error?.startsWith(CAP_REACHED) ?? false;
 }

@@ -45,6 +45,8 @@ export type ThreadEffects = {
   actionsOmitted: number;
   /** Tools without a rule. Whether they had effects is not known. */
   ungated: { tool: string; calls: number }[];
+  /** The folders whose files a fork shares rather than copies. Null if the agent chooses them during a run. */
+  foldersOutside: string[] | null;
 };
 
 /** A thread in its family's graph, which spans `from` to `to` on the clock that they share. */

@@ -3,6 +3,7 @@ import type { AgentMiddleware, ReactAgent } from "langchain";
 import { StartupError } from "@/lib/domain/errors";
 import type { AgentConfig } from "../config";
 import { requirePermit } from "../gate/permit";
+import { backendOf, backendWarnings, foldersOutsideState } from "../harness/backends";
 import { resolveModel } from "../models/resolve-model";
 import type { LoadedAgent } from "../registry";
 import { type Runnable, runAgent } from "../run/run-agent";
@@ -35,11 +36,12 @@ function refuseDeltaChannels(name: string, agent: ReactAgent): void {
 
 export async function buildAgent(
   name: string,
-  config: AgentConfig,
+  given: AgentConfig,
   options: BuildOptions,
 ): Promise<LoadedAgent> {
+  const config = { ...given, backend: backendOf(given) };
   const model = await resolveModel({ ...config, model: config.model ?? options.defaultModel });
-  const builder = new GraphBuilder(name);
+  const builder = new GraphBuilder(name, config);
   const agent = await builder.build(config, model);
   const { scopes } = builder;
   const builtIn = builtInTools(agent);
@@ -50,6 +52,7 @@ export async function buildAgent(
   if (config.checkpointer)
     options.notice(`The checkpointer of the agent ${name} is ignored: Countersign has its own.`);
   for (const warning of fileRuleWarnings(scopes, isSandboxBackend(config.backend))) options.notice(warning);
+  for (const warning of backendWarnings(name, given)) options.notice(warning);
 
   const gatedTools = new Set(scopes.flatMap(({ rules }) => [...rules.keys()]));
   for (const tool of [...builtIn, ...scopes.flatMap(({ tools }) => tools)]) {
@@ -59,6 +62,9 @@ export async function buildAgent(
   const runnable: Runnable = {
     graph: agent.graph,
     gatedTools,
+    backend: config.backend,
+    // Redaction sees only the finished reply.
+    streaming: config.streaming ?? !config.middleware?.some((one) => one.name.startsWith("PII")),
     async context({ requester: user, threadId }) {
       return { ...(await config.context?.({ user, threadId })), user, threadId };
     },
@@ -79,6 +85,7 @@ export async function buildAgent(
     },
     channels: () => agent.graph.channels,
     servers: new Map(),
+    foldersOutside: foldersOutsideState(config.backend),
     inspect: async () => ({ outline: outlineOf(name, config, scopes, builtIn), unavailable: null }),
     run: (request) => runAgent(runnable, request),
   };

@@ -7,12 +7,16 @@ import {
 } from "deepagents";
 import type { AgentMiddleware, ReactAgent } from "langchain";
 import { StartupError } from "@/lib/domain/errors";
-import type { AgentConfig, DeclaredSubagent, SubagentConfig } from "../config";
+import { oneLine } from "@/lib/domain/text";
+import type { AgentConfig, DeclaredSubagent, InterruptOn, Rule, SubagentConfig } from "../config";
 import { TASK_TOOL } from "../gate/call-tool";
 import { createGate } from "../gate/gate";
 import { addRules } from "../gate/rules";
 import { snapshotFiles } from "../gate/snapshot-files";
 import { contractOf, withKnownSubagents } from "../gate/tool-contract";
+import { mayExecute } from "../harness/backends";
+import { callCap } from "../harness/call-cap";
+import { withMemory } from "../harness/memory-middleware";
 import { type ResolvedModel, resolveModel } from "../models/resolve-model";
 import type { ToolContract } from "../registry";
 import { changesOnlyState } from "./changes-only-state";
@@ -24,6 +28,8 @@ type Subagents = NonNullable<CreateDeepAgentParams["subagents"]>;
 
 /** What a subagent takes from the agent above it. */
 type Parent = { scope: Scope; config: AgentConfig; model: ResolvedModel };
+
+const EXECUTE_RULE: Rule = { description: ({ args }) => `Run a command: ${oneLine(args.command, 120)}` };
 
 const gateName = (path: string[]): string => ["countersign.gate", ...path].join("/");
 
@@ -65,7 +71,17 @@ function gateFor(
 export class GraphBuilder {
   readonly scopes: Scope[] = [];
 
-  constructor(private readonly agentName: string) {}
+  readonly #cap: AgentMiddleware;
+  /** The rules that the agent has unless its config names the tool. */
+  readonly #defaults: InterruptOn;
+
+  constructor(
+    private readonly agentName: string,
+    { caps, backend }: AgentConfig,
+  ) {
+    this.#cap = callCap(caps);
+    this.#defaults = mayExecute(backend) ? { execute: EXECUTE_RULE } : {};
+  }
 
   #addScope(
     path: string[],
@@ -79,7 +95,11 @@ export class GraphBuilder {
       path,
       about: { ...config, model: model.label },
       ownRules: config.interruptOn ?? {},
-      rules: addRules(parent?.rules ?? new Map(), config.interruptOn, label),
+      rules: addRules(
+        parent?.rules ?? new Map(),
+        { ...(!parent && this.#defaults), ...config.interruptOn },
+        label,
+      ),
       tools: toolsOf(config),
       subagentNames: null,
     };
@@ -103,7 +123,11 @@ export class GraphBuilder {
       ...(config as CreateDeepAgentParams),
       model: model.model,
       subagents,
-      middleware: wrapMiddleware(config.middleware ?? [], gateFor(scope, config), scope.label),
+      middleware: wrapMiddleware(
+        withMemory(config),
+        { cap: this.#cap, gate: gateFor(scope, config) },
+        scope.label,
+      ),
       interruptOn: undefined,
       checkpointer: undefined,
     };
@@ -141,8 +165,8 @@ export class GraphBuilder {
     const all = { ...spec, tools, middleware: [...inheritedMiddleware, ...(spec.middleware ?? [])] };
     const scope = this.#addScope(path, all, model, parent.scope);
     const middleware = wrapMiddleware(
-      spec.middleware ?? [],
-      gateFor(scope, { backend, permissions: spec.permissions ?? permissions }),
+      withMemory(spec),
+      { cap: this.#cap, gate: gateFor(scope, { backend, permissions: spec.permissions ?? permissions }) },
       scope.label,
     );
     // A fork gets its parent's middleware by name. This blanks the parent's gate, which would sit too far out.

@@ -1,19 +1,10 @@
-import {
-  type AnyBackendProtocol,
-  CompositeBackend,
-  type CreateDeepAgentParams,
-  StateBackend,
-} from "deepagents";
+import { CompositeBackend, type CreateDeepAgentParams } from "deepagents";
 import type { ToolCallRequest } from "langchain";
 import type { JsonObject } from "@/lib/domain/json";
+import { routesToState } from "../harness/backends";
 
 const READERS = ["ls", "read_file", "glob", "grep"];
 const WRITERS = ["write_file", "edit_file", "delete"];
-
-function routesToState(backend: AnyBackendProtocol, path: string): boolean {
-  if (!CompositeBackend.isInstance(backend)) return StateBackend.isInstance(backend);
-  return routesToState(...backend.resolveBackendForPath(path));
-}
 
 /** Whether a call of a built-in file tool touches nothing outside the thread's own state. */
 export async function changesOnlyState(

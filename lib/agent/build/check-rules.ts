@@ -17,14 +17,14 @@ export function checkRulesNameTools(scopes: Scope[], builtIn: string[]): void {
   }
 }
 
-/** Each of these tools can do what the others do. */
+/** Each of these tools can do what the others do. That `execute` alone is gated is the default, and no mistake. */
 export function fileRuleWarnings(scopes: Scope[], canExecute: boolean): string[] {
   const writers = ["write_file", "edit_file", "delete", "execute"];
   const warnings = new Map<string, string>();
   for (const { label, rules } of scopes) {
     const gated = writers.filter((tool) => rules.has(tool));
     const open = writers.filter((tool) => !rules.has(tool) && (canExecute || tool !== "execute"));
-    if (gated.length === 0 || open.length === 0 || warnings.has(open.join())) continue;
+    if (gated.every((tool) => tool === "execute") || open.length === 0 || warnings.has(open.join())) continue;
     warnings.set(
       open.join(),
       `In ${label}, ${gated.join(", ")} needs approval but ${open.join(", ")} can change the same files unasked.`,

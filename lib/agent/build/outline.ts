@@ -1,8 +1,8 @@
-import { isSandboxBackend } from "deepagents";
 import type { AgentOutline, RuleView, ToolView } from "@/lib/domain/agent";
 import type { AgentConfig, Rule } from "../config";
 import { TASK_TOOL } from "../gate/call-tool";
 import { strictestTerms } from "../gate/evaluate-rules";
+import { mayExecute } from "../harness/backends";
 import type { NamedTool, Scope } from "./scope";
 
 type Described = NamedTool & { description?: string; metadata?: { mcpServer?: string } };
@@ -28,9 +28,9 @@ export function outlineOf(
   builtIn: NamedTool[],
 ): AgentOutline {
   const rootTools = new Set(scopes[0]?.tools);
-  // What a factory returns is known only during a run.
-  const mayExecute = typeof backend === "function" || isSandboxBackend(backend);
-  const standard = builtIn.filter((tool) => !rootTools.has(tool) && (mayExecute || tool.name !== "execute"));
+  const standard = builtIn.filter(
+    (tool) => !rootTools.has(tool) && (mayExecute(backend) || tool.name !== "execute"),
+  );
 
   function outline(scope: Scope): AgentOutline {
     const { about, path, rules, subagentNames } = scope;

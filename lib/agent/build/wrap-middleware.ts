@@ -1,6 +1,7 @@
 import type { AgentMiddleware } from "langchain";
 import { StartupError } from "@/lib/domain/errors";
 import { toolErrorMiddleware } from "../gate/tool-errors";
+import { builtInFixes } from "../harness/built-in-fixes";
 import { modelMiddleware } from "../models/model-middleware";
 import { replyMiddleware } from "../run/drafts";
 
@@ -27,11 +28,19 @@ function keepOutsideGate(middleware: AgentMiddleware): AgentMiddleware[] {
 /** The user's middleware with ours around it: errors outermost, the gate innermost. */
 export function wrapMiddleware(
   own: readonly AgentMiddleware[],
-  gate: AgentMiddleware,
+  { cap, gate }: { cap: AgentMiddleware; gate: AgentMiddleware },
   label: string,
 ): AgentMiddleware[] {
   for (const { name } of own) {
     if (Object.hasOwn(REFUSED, name)) throw new StartupError(`The config gives ${label} ${REFUSED[name]}.`);
   }
-  return [toolErrorMiddleware, ...own.flatMap(keepOutsideGate), ...modelMiddleware(), replyMiddleware, gate];
+  return [
+    toolErrorMiddleware,
+    cap,
+    builtInFixes,
+    ...own.flatMap(keepOutsideGate),
+    ...modelMiddleware(),
+    replyMiddleware,
+    gate,
+  ];
 }

@@ -43,12 +43,16 @@ const subagentSchema = z.strictObject({
   mode: anything,
 } satisfies Record<keyof DeclaredSubagent, z.ZodType>);
 
+const cap = z.int().min(1).or(z.literal(Infinity)).optional();
+
 const agentSchema = z.strictObject({
   ...shared,
   subagents,
   name: anything,
   suggestions: z.array(z.string()).optional(),
   backend: anything,
+  caps: z.strictObject({ modelCalls: cap, toolCalls: cap }).optional(),
+  streaming: z.boolean().optional(),
   checkpointer: anything,
   context: anything,
   contextSchema: anything,

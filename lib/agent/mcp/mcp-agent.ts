@@ -55,6 +55,7 @@ export async function buildMcpAgent(
 
   return {
     view: latest.view,
+    foldersOutside: latest.foldersOutside,
     servers,
     channels: () => latest.channels(),
     findTool: (subagentPath, tool) => latest.findTool(subagentPath, tool),

@@ -35,7 +35,10 @@ export class DraftSender extends BaseCallbackHandler {
   #timer: NodeJS.Timeout | undefined;
   #sending: Promise<void> = Promise.resolve();
 
-  constructor(private readonly run: Run) {
+  constructor(
+    private readonly run: Run,
+    private readonly enabled: boolean,
+  ) {
     super();
   }
 
@@ -44,7 +47,7 @@ export class DraftSender extends BaseCallbackHandler {
   }
 
   override handleLLMNewToken(token: string, _index: unknown, draftId: string): void {
-    if (!this.run.replying || !token) return;
+    if (!this.enabled || !this.run.replying || !token) return;
     if (draftId !== this.#draft.draftId)
       this.#draft = { draftId, afterSeq: this.run.clock, offset: 0, text: "" };
     this.#draft.text += token;

@@ -1,12 +1,14 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { HumanMessage } from "@langchain/core/messages";
 import { raceWithSignal } from "@langchain/core/runnables";
 import { Command, isGraphDrained, type LangGraphRunnableConfig, RunControl } from "@langchain/langgraph";
 import type { ReactAgent } from "langchain";
 import { errorMessage } from "@/lib/domain/errors";
 import { database, isOutage } from "@/lib/infra/database";
 import { log } from "@/lib/infra/log";
+import type { AgentConfig } from "../config";
+import { deliverMessages } from "../harness/deliver-messages";
+import { PersonStore } from "../harness/person-store";
 import { Journal } from "../history/journal";
 import { RunSaver } from "../history/run-saver";
 import { explainModelError } from "../models/explain-model-error";
@@ -17,6 +19,8 @@ import { type RunEnd, RunHalted, type RunRequest } from "./run-contract";
 export type Runnable = {
   graph: ReactAgent["graph"];
   gatedTools: ReadonlySet<string>;
+  backend: AgentConfig["backend"];
+  streaming: boolean;
   context(request: RunRequest): Promise<Record<string, unknown>>;
 };
 
@@ -46,6 +50,7 @@ async function drive(
   // A copy, since each run has a checkpointer of its own.
   const graph = agent.graph.withConfig({});
   graph.checkpointer = saver;
+  graph.store ??= new PersonStore(run.request.store.memory);
   const config = { ...options, durability: "sync", context: await agent.context(run.request) } as const;
   const invoke = (input: unknown, more = {}): Promise<unknown> =>
     graph.invoke(input as never, { ...config, ...more });
@@ -64,9 +69,7 @@ async function drive(
   }
   saver.interrupts.clear();
   saver.delivering = messages.map((message) => message.stepId);
-  await invoke({
-    messages: messages.map(({ stepId, text }) => new HumanMessage({ id: stepId, content: text })),
-  });
+  await invoke(await deliverMessages(messages, agent.backend, { ...config, store: graph.store }));
 }
 
 function endAfter(error: unknown, { request }: Run): RunEnd {
@@ -82,7 +85,7 @@ export async function runAgent(agent: Runnable, request: RunRequest): Promise<Ru
   const run = new Run(request, agent.gatedTools);
   const journal = new Journal((change) => request.store.record(change).catch(run.fail));
   const saver = new RunSaver(database.get().pool, run, journal);
-  const drafts = new DraftSender(run);
+  const drafts = new DraftSender(run, agent.streaming);
   const control = new RunControl();
   const ended = new AbortController();
   drainOnRequest(run, control, ended.signal).catch(() => {});

@@ -14,6 +14,8 @@ export class Run {
   failure: unknown;
   /** Whether the agent's own model, rather than a subagent's or a summariser's, is being called. */
   replying = false;
+  /** What counts towards the agent's caps. */
+  readonly spent = { modelCalls: 0, toolCalls: 0 };
   /** By LangGraph's task id. */
   readonly tasks = new Map<string, { startedAt: Date; site?: CallSite }>();
   /** The latest pass of each call through the gate, by its key. */

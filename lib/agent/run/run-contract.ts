@@ -6,6 +6,10 @@ import type { Actor } from "@/lib/domain/people";
 import type { FileSnapshot } from "@/lib/domain/review";
 import type { ModelBody, ToolBody, ToolResult } from "@/lib/domain/step";
 
+export type Attachment = { name: string; content: Uint8Array };
+
+export type NewMessage = { stepId: string; text: string; attachments: Attachment[] };
+
 /** All that a run starts from. */
 export type RunRequest = {
   threadId: string;
@@ -15,7 +19,7 @@ export type RunRequest = {
   clock: number;
   midTurn: boolean;
   /** Messages that the graph has not had yet. */
-  messages: { stepId: string; text: string }[];
+  messages: NewMessage[];
   /** Answers to the questions that the graph is asking, by interrupt id. */
   answers: Record<string, Json>;
   store: RunStore;
@@ -41,9 +45,20 @@ export class RunHalted extends Error {
 /** Every method fails once the run has lost its thread. */
 export type RunStore = GateStore & {
   record(change: HistoryChange): Promise<void>;
+  /** Null if this run may use no one's memory. */
+  memory: MemoryRows | null;
   sendDraft(piece: DraftPiece): Promise<void>;
   /** The calls that the subagent of this step finished. */
   finishedCalls(stepId: string): Promise<(ToolBody & { result: ToolResult })[]>;
+};
+
+type MemoryRow = { namespace: string[]; key: string; value: Json; createdAt: Date; updatedAt: Date };
+
+export type MemoryRows = {
+  /** The row with this key, or with no key all rows in and under the namespace. */
+  read(namespace: string[], key?: string): Promise<MemoryRow[]>;
+  /** Null deletes. */
+  write(namespace: string[], key: string, value: Json): Promise<void>;
 };
 
 export type GateStore = {

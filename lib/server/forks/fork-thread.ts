@@ -11,6 +11,7 @@ import { appendAudit } from "../audit/append-audit";
 import { findStep } from "../steps/find-step";
 import { type Ancestor, lineageOf } from "../steps/lineage";
 import { addMessage, messageSchema } from "../threads/add-message";
+import { readAttachments } from "../threads/attachments";
 import { findThread, lockThread } from "../threads/find-thread";
 import { titleSchema } from "../threads/rename-thread";
 import { requireRoomToRun } from "../threads/require-room-to-run";
@@ -100,7 +101,7 @@ export async function forkThread(
       if (rewrite && edit !== undefined) await copyEditedStep(tx, copy, step, edit, actor);
     }
     if (message === undefined) await wakeThread(tx, fork);
-    else await addMessage(tx, actor, fork, message);
+    else await addMessage(tx, actor, fork, message, isResent ? await readAttachments(tx, stepId) : []);
     await announce(tx, "thread", fork);
     await announce(tx, "thread", parent);
     const details = { parentId: parent.id, stepId, redo, edit: edit ?? null };

@@ -1,3 +1,4 @@
+import { agents } from "@/lib/agent/registry";
 import { fromJsonText } from "@/lib/domain/json";
 import type { Actor } from "@/lib/domain/people";
 import { oneLine } from "@/lib/domain/text";
@@ -38,7 +39,9 @@ export async function listEffects(actor: Actor, input: { threadId: string }): Pr
       WHERE result IS NOT NULL AND NOT EXISTS (SELECT FROM actions a WHERE (a."threadId", a."stepId") = (s."threadId", s.id))
       GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ${SHOWN}`,
   ]);
+  const agent = agents.get().get(thread.agent);
   return {
+    foldersOutside: agent ? agent.foldersOutside : null,
     actions: actions.map(({ id, summary, status, at }) => ({
       id,
       summary: oneLine(summary, 200),

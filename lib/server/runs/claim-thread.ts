@@ -5,6 +5,7 @@ import type { UserBody } from "@/lib/domain/step";
 import { type Transaction, transaction } from "@/lib/infra/database";
 import { Prisma, type Thread } from "@/lib/infra/generated/client";
 import { abandonRunningActions } from "../actions/abandon-running-actions";
+import { readAttachments } from "../threads/attachments";
 import { ACTOR_FIELDS } from "../users/resolve-actor";
 
 export type Claim = { thread: Thread } & Pick<RunRequest, "requester" | "messages" | "answers">;
@@ -38,9 +39,11 @@ export function claimThread(workerId: string, threadId?: string): Promise<Claim 
       where: { threadId: thread.id, closedSeq: null, kind: "user" },
       select: { id: true, seq: true, body: true },
     });
-    const messages = undelivered
-      .sort((a, b) => a.seq - b.seq)
-      .map(({ id, body }) => ({ stepId: id, text: fromJsonText<UserBody>(body).text }));
+    const messages: Claim["messages"] = [];
+    for (const { id, body } of undelivered.sort((a, b) => a.seq - b.seq)) {
+      const { text, attachments } = fromJsonText<UserBody>(body);
+      messages.push({ stepId: id, text, attachments: attachments ? await readAttachments(tx, id) : [] });
+    }
     const answers = await answersTo(tx, thread);
     if (thread.midTurn) {
       await abandonRunningActions(

@@ -7,6 +7,7 @@ import { metrics } from "@/lib/infra/metrics";
 import { readSteps } from "../steps/read-steps";
 import { createGateStore } from "./gate-store";
 import type { Lease } from "./lease";
+import { memoryRows } from "./memory-rows";
 import { openAction } from "./open-action";
 import { recordSteps } from "./record-steps";
 
@@ -51,6 +52,7 @@ export function createRunStore(lease: Lease): RunStore {
   const { id: threadId, ownerId, agent } = lease.thread;
   return {
     ...createGateStore(lease),
+    memory: memoryRows(lease),
 
     async record({ statements, steps, questions, frontier, clock }) {
       await lease.write(

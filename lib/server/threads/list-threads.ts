@@ -2,6 +2,7 @@ import { z } from "zod";
 import { parseInput } from "@/lib/domain/errors";
 import { limitSchema, type Page, toPage } from "@/lib/domain/page";
 import { type Actor, can } from "@/lib/domain/people";
+import { storable } from "@/lib/domain/text";
 import type { ThreadView } from "@/lib/domain/thread";
 import { db } from "@/lib/infra/database";
 import type { Prisma } from "@/lib/infra/generated/client";
@@ -10,6 +11,8 @@ import { threadViews } from "./thread-views";
 export const listThreadsSchema = z.object({
   /** `all` adds other people's threads, as far as the actor may read them. */
   scope: z.enum(["mine", "all"]).default("mine"),
+  /** Words that the title must all have, in any case. */
+  search: z.string().max(200).default(""),
   limit: limitSchema,
   cursor: z
     .string()
@@ -30,15 +33,26 @@ function olderThan(cursor: string | undefined): Prisma.ThreadWhereInput {
   return { OR: [{ activeAt: { lt: activeAt } }, { activeAt, id: { lt: id } }] };
 }
 
+function titled(search: string): Prisma.ThreadWhereInput[] {
+  const words = storable(search).match(/\S+/g) ?? [];
+  // Prisma passes on the wildcards of LIKE.
+  return words.map((word) => ({ title: { contains: word.replace(/[\\%_]/g, "\\$&"), mode: "insensitive" } }));
+}
+
 /** Most recently used first. */
 export async function listThreads(
   actor: Actor,
   input: z.input<typeof listThreadsSchema> = {},
 ): Promise<Page<ThreadView>> {
-  const { scope, limit, cursor } = parseInput(listThreadsSchema, input);
+  const { scope, search, limit, cursor } = parseInput(listThreadsSchema, input);
   const rows = await db().thread.findMany({
     where: {
-      AND: [readableThreads(actor), scope === "mine" ? { ownerId: actor.id } : {}, olderThan(cursor)],
+      AND: [
+        readableThreads(actor),
+        scope === "mine" ? { ownerId: actor.id } : {},
+        olderThan(cursor),
+        ...titled(search),
+      ],
     },
     select: { id: true, activeAt: true },
     orderBy: [{ activeAt: "desc" }, { id: "desc" }],

@@ -5,10 +5,12 @@ import type { Actor } from "@/lib/domain/people";
 import { transaction } from "@/lib/infra/database";
 import { cancelActions } from "../actions/cancel-actions";
 import { addMessage, messageSchema } from "./add-message";
+import { attachmentsSchema, decodeAttachments } from "./attachments";
 import { lockThreadToSteer } from "./find-thread";
 
 export const sendMessageSchema = z.object({
   message: messageSchema,
+  attachments: attachmentsSchema,
   /** Cancels what the thread waits for. Without it, a waiting thread refuses the message. */
   cancelPending: z.boolean().default(false),
 });
@@ -19,7 +21,7 @@ export async function sendMessage(
 ): Promise<void> {
   await transaction(async (tx) => {
     const thread = await lockThreadToSteer(tx, actor, input.threadId);
-    const { message, cancelPending } = parseInput(sendMessageSchema, input);
+    const { message, attachments, cancelPending } = parseInput(sendMessageSchema, input);
     if (thread.dueAt) throw new AppError("conflict", "The agent is still working. Wait for it, or stop it.");
     const waiting = await tx.action.findMany({
       where: { threadId: thread.id, status: { in: AWAITS_PERSON } },
@@ -32,7 +34,7 @@ export async function sendMessage(
     if (waiting[0] && !cancelPending) {
       throw new AppError("conflict", `Answer or cancel what the thread waits for: ${waiting[0].summary}`);
     }
-    await addMessage(tx, actor, thread, message);
+    await addMessage(tx, actor, thread, message, decodeAttachments(attachments));
     if (thread.midTurn)
       await cancelActions(tx, thread, { actor, cause: `${actor.name} sent a new message.` });
   });

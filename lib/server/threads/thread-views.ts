@@ -1,6 +1,6 @@
 import { AWAITS_PERSON } from "@/lib/domain/action";
 import { type Actor, canSteerThread } from "@/lib/domain/people";
-import { type ThreadView, threadStatus } from "@/lib/domain/thread";
+import { isCapMessage, type ThreadView, threadStatus } from "@/lib/domain/thread";
 import { db } from "@/lib/infra/database";
 import { Prisma, type Thread } from "@/lib/infra/generated/client";
 
@@ -26,6 +26,7 @@ export async function threadViews(actor: Actor, ids: string[]): Promise<ThreadVi
     }),
     owner: { id: row.ownerId, name: row.ownerName },
     error: row.error,
+    capped: isCapMessage(row.error),
     stopped: row.stoppedAt !== null,
     parentId: row.parentId,
     forkStepId: row.forkStepId,

@@ -181,6 +181,29 @@ CREATE TABLE "steps" (
 );
 
 -- CreateTable
+CREATE TABLE "attachments" (
+    "threadId" TEXT NOT NULL,
+    "stepId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "content" BYTEA NOT NULL,
+
+    CONSTRAINT "attachments_pkey" PRIMARY KEY ("stepId","name")
+);
+
+-- CreateTable
+CREATE TABLE "memories" (
+    "ownerId" TEXT NOT NULL,
+    "id" TEXT NOT NULL,
+    "namespace" TEXT NOT NULL,
+    "key" TEXT NOT NULL,
+    "value" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "memories_pkey" PRIMARY KEY ("ownerId","id")
+);
+
+-- CreateTable
 CREATE TABLE "history_objects" (
     "familyId" TEXT NOT NULL,
     "hash" TEXT NOT NULL,
@@ -410,6 +433,12 @@ ALTER TABLE "threads" ADD CONSTRAINT "threads_ownerId_fkey" FOREIGN KEY ("ownerI
 
 -- AddForeignKey
 ALTER TABLE "steps" ADD CONSTRAINT "steps_threadId_fkey" FOREIGN KEY ("threadId") REFERENCES "threads"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "attachments" ADD CONSTRAINT "attachments_threadId_stepId_fkey" FOREIGN KEY ("threadId", "stepId") REFERENCES "steps"("threadId", "id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "memories" ADD CONSTRAINT "memories_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "actions" ADD CONSTRAINT "actions_threadId_fkey" FOREIGN KEY ("threadId") REFERENCES "threads"("id") ON DELETE CASCADE ON UPDATE CASCADE;

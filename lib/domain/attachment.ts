@@ -1,0 +1,14 @@
+export const ATTACHMENT_LIMITS = { files: 10, megabytes: 5 } as const;
+
+/** A file that goes with a message. `data` is base64. */
+export type AttachmentInput = { name: string; data: string };
+
+export type AttachmentView = { name: string; bytes: number };
+
+/** Says which limit the files of one message are past, if any. */
+export function pastAttachmentLimit(files: AttachmentView[]): string | undefined {
+  const { files: count, megabytes } = ATTACHMENT_LIMITS;
+  if (files.length > count) return `Attach at most ${count} files at a time`;
+  const bytes = files.reduce((sum, file) => sum + file.bytes, 0);
+  if (bytes > megabytes * 1024 * 1024) return `Attach at most ${megabytes} MB at a time`;
+}
