@@ -28,6 +28,8 @@ const config: NextConfig = {
   images: { unoptimized: true },
   experimental: {
     agentUpgrade: false,
+    // Loading every page ahead of its first visit would add most of a second to each start.
+    preloadEntriesOnStart: false,
     optimizePackageImports: ["radix-ui"],
     // LIMITS.requestBytes. This file ships without lib/, so it cannot import it.
     serverActions: { bodySizeLimit: 8 * 1024 * 1024 },

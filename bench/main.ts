@@ -1,10 +1,13 @@
-// npm run bench -- [--quick] [history] [inbox] [load] [cache]
+// npm run bench -- [--quick] [history] [inbox] [load] [cache] [start] [takeover] [timeline]
 import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 import { startPostgres } from "@/test/harness/postgres";
 import { benchInbox } from "./bench-inbox";
+import { benchTimeline } from "./bench-timeline";
 import { benchHistory } from "./history/bench-history";
-import { benchLoad } from "./load/bench-load";
+import { benchLoad } from "./operate/bench-load";
+import { benchStart } from "./operate/bench-start";
+import { benchTakeover } from "./operate/bench-takeover";
 import { benchPromptCache } from "./prompt-cache";
 
 const { values, positionals } = parseArgs({
@@ -15,6 +18,9 @@ const { values, positionals } = parseArgs({
 const PARTS: Record<string, (serverUrl: string) => Promise<void>> = {
   history: (url) => benchHistory(url, values.quick),
   inbox: benchInbox,
+  timeline: (url) => benchTimeline(url, values.quick),
+  start: benchStart,
+  takeover: benchTakeover,
   load: (url) => benchLoad(url, values.quick),
   cache: async () => console.log((await benchPromptCache()).summary),
 };

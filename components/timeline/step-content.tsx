@@ -16,7 +16,7 @@ import type { StepView } from "@/lib/domain/step";
 
 export function ActionRecord({ action }: { action: ActionView }): ReactNode {
   return (
-    <div className="space-y-1.5 rounded-lg border px-3 py-2">
+    <div className="flex flex-col gap-1.5 rounded-lg border px-3 py-2">
       <div className="flex items-start justify-between gap-2">
         <Link href={`/inbox/${action.id}`} prefetch={false} className="link line-clamp-3 wrap-anywhere">
           <VisibleText text={action.summary} />

@@ -32,7 +32,12 @@ export function StepRow({ step, calls, selected, onSelect, onFork }: Props): Rea
   // Only the selected row is a tab stop. The arrow keys reach the others.
   const tabIndex = selected ? 0 : -1;
   return (
-    <div className={clsx("group flex items-start rounded-md", selected ? "bg-selected" : "hover:bg-hover")}>
+    <div
+      className={clsx(
+        "@container group flex items-start rounded-md",
+        selected ? "bg-selected" : "hover:bg-hover",
+      )}
+    >
       <button
         type="button"
         id={`step-${step.id}`}
@@ -47,8 +52,8 @@ export function StepRow({ step, calls, selected, onSelect, onFork }: Props): Rea
           aria-label={step.kind}
           className="mt-0.75 size-3.5 shrink-0 text-muted"
         />
-        <span className="min-w-0 flex-1">
-          <span className="flex items-center gap-2">
+        <span className="flex min-w-0 flex-1 flex-col gap-x-3 @xl:flex-row @xl:items-center">
+          <span className="flex min-w-0 flex-1 items-center gap-2">
             {step.kind === "tool" && (
               <code className="max-w-3/5 shrink-0 truncate text-xs">
                 <VisibleText text={isTask ? String(step.args.subagent_type) : step.tool} />
@@ -65,7 +70,7 @@ export function StepRow({ step, calls, selected, onSelect, onFork }: Props): Rea
             {step.kind === "tool" && <CallState step={step} />}
           </span>
           {(decision || spent) && (
-            <span className="block truncate text-muted text-xs tabular-nums">
+            <span className="truncate text-muted text-xs tabular-nums @xl:max-w-1/2">
               {decision && <WhoDecided decision={decision} />}
               {decision && spent && " · "}
               {spent}

@@ -142,7 +142,7 @@ test("a family lists each thread under its source, and hides what the reader may
     [grandchild, early],
   ]);
   expect((await shape(member)).flat()).not.toContain(late);
-  expect((await threadOf(grandchild)).title).toBe("Early (fork 3)");
+  expect((await threadOf(grandchild)).title).toBe("Fork 3: Early");
   await expect(compareThreads(member, { threadId: id, otherId: late })).rejects.toMatchObject({
     code: "not_found",
   });

@@ -52,7 +52,8 @@ async function lockStart(tx: Transaction, { threadId, id }: Step): Promise<Start
 }
 
 async function defaultTitle({ title, familyId }: Thread): Promise<string> {
-  return `${title.replace(/ \(fork \d+\)$/, "")} (fork ${await db().thread.count({ where: { familyId } })})`;
+  // The number leads, since a narrow list cuts a title's end off.
+  return `Fork ${await db().thread.count({ where: { familyId } })}: ${title.replace(/^Fork \d+: /, "")}`;
 }
 
 /** Makes a thread of the actor's own that goes on from a step. It inherits no action, so it asks afresh. */

@@ -6,7 +6,9 @@ import { workerAlive } from "../workers/worker-alive";
 import { watchEvents } from "./watch-events";
 
 const CHECK_MS = 3_000;
-/** A client this many events behind is dropped. It connects again and is told to resync. */
+/** Events this close together share a write, which under load is most of a stream's cost. */
+const BATCH_MS = 15;
+/** A client this many writes behind is dropped. It connects again and is told to resync. */
 const MAX_BACKLOG = 5_000;
 
 /** Server-sent events for one client. The stream ends when the request's credentials or role do. */
@@ -20,9 +22,15 @@ export function openEventStream(actor: Actor, headers: Headers): ReadableStream<
       stop();
       controller.close();
     }
-    function write(text: string): void {
+    let unsent = "";
+    function flush(): void {
       if ((controller.desiredSize ?? 0) < -MAX_BACKLOG) end();
-      if (stop) controller.enqueue(encoder.encode(`${text}\n\n`));
+      if (stop) controller.enqueue(encoder.encode(unsent));
+      unsent = "";
+    }
+    function write(text: string): void {
+      if (unsent === "") setTimeout(flush, BATCH_MS);
+      unsent += `${text}\n\n`;
     }
     const send = (event: LiveEvent): void => write(`data: ${JSON.stringify(event)}`);
 

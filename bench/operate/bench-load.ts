@@ -71,7 +71,7 @@ async function runLoad(serverUrl: string, workers: number, threads: number): Pro
     COUNTERSIGN_SECRET: TOKEN,
     COUNTERSIGN_ADMIN_TOKEN: TOKEN,
     COUNTERSIGN_CONCURRENCY: `${IN_FLIGHT}`,
-    COUNTERSIGN_CONFIG: fileURLToPath(new URL("load.config.ts", import.meta.url)),
+    COUNTERSIGN_CONFIG: fileURLToPath(new URL("../countersign.config.ts", import.meta.url)),
   };
   const processes = [spawnCommand(["start"], { ...env, COUNTERSIGN_WORKER: "off" })];
   for (let i = 0; i < workers; i++) processes.push(spawnCommand(["worker"], env));

@@ -1,0 +1,120 @@
+// npm run test:package -- [--git]
+// Installs the package in an empty folder, from a tarball or from the last commit, and uses it as the docs say to.
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { mkdtempSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
+import { apiClient, spawnCommand } from "../harness/process";
+import { until } from "../harness/until";
+
+const TOKEN = "a-token-for-a-scratch-installation";
+const repository = process.cwd();
+const cwd = mkdtempSync(join(tmpdir(), "countersign-package-"));
+process.once("exit", () => rmSync(cwd, { recursive: true, force: true }));
+
+// What npm sets for a script of this repository would make the commands below act on it.
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(
+    ([name]) =>
+      !/^(npm_(command|package|lifecycle|config_local_prefix)|COUNTERSIGN_|DATABASE_URL)/.test(name),
+  ),
+);
+async function run(program, args, folder = cwd) {
+  const running = promisify(execFile)(program, args, { cwd: folder, env, maxBuffer: 2 ** 26 });
+  return (
+    await running.catch(({ stdout, stderr }) => assert.fail(`${args.join(" ")}: ${stdout}${stderr}`))
+  ).stdout.trim();
+}
+const countersign = (...args) => run("npx", ["--no", "--", "countersign", ...args]);
+
+async function step(what, work) {
+  const began = Date.now();
+  await work();
+  console.log(`ok: ${what} (${Math.round((Date.now() - began) / 1000)} s)`);
+}
+
+async function serving(work) {
+  const cli = realpathSync(join(cwd, "node_modules/.bin/countersign"));
+  const app = spawnCommand(["start"], { COUNTERSIGN_ADMIN_TOKEN: TOKEN }, { cwd, cli });
+  const url = await app.ready;
+  const api = apiClient(url, TOKEN);
+  const pendingOf = (id) =>
+    until(
+      "a call is proposed",
+      async () => (await api.get(`/actions?status=pending&threadId=${id}`)).body.items[0],
+    );
+  async function approve(agent, message) {
+    const action = await pendingOf((await api.post("/threads", { agent, message })).body.id);
+    assert.equal((await api.post(`/actions/${action.id}/decision`, { type: "approve" })).status, 200);
+    await until(
+      "it has run",
+      async () => (await api.get(`/actions/${action.id}`)).body.status === "succeeded",
+    );
+    return action;
+  }
+  await work({ app, url, approve });
+  assert.equal(await app.kill("SIGTERM"), 0);
+  assert.doesNotMatch(app.stderr, /"level":"error"|two copies|npm dedupe/);
+}
+
+await step("it installs in an empty folder", async () => {
+  let source = `git+${pathToFileURL(repository)}`;
+  if (!process.argv.includes("--git")) {
+    const name = await run("npm", ["pack", "--silent", "--pack-destination", cwd], repository);
+    source = join(cwd, name);
+    console.log(`${name} has ${(statSync(source).size / 1e6).toFixed(1)} MB`);
+  }
+  await run("npm", ["install", "--no-audit", "--no-fund", "--prefix", cwd, source]);
+  assert.equal(await countersign("--version"), JSON.parse(readFileSync("package.json", "utf8")).version);
+  assert.equal(JSON.parse(await run("npm", ["query", "#@langchain/core"])).length, 1);
+});
+
+await step("with no config it runs the examples, and serves every page with its assets", () =>
+  serving(async ({ url, approve }) => {
+    const { id, threadId } = await approve("support", "Refund $15 on order 1051, the cable was missing.");
+    await approve("tips", "Split $64 between 4 people with an 18% tip");
+    const pages = [
+      "/chat",
+      `/chat/${threadId}`,
+      `/inbox/${id}`,
+      `/timeline/${threadId}`,
+      "/agents",
+      "/audit",
+    ];
+    for (const path of pages) {
+      const page = await fetch(url + path, {
+        headers: { authorization: `Bearer ${TOKEN}` },
+        redirect: "manual",
+      });
+      assert.equal(page.status, 200, path);
+      const assets = new Set((await page.text()).match(/\/_next\/static\/[^"\\]+\.(?:js|css|woff2)/g));
+      assert.ok(assets.size > 2, path);
+      for (const asset of assets)
+        assert.equal((await fetch(url + asset, { method: "HEAD" })).status, 200, asset);
+    }
+  }),
+);
+
+await step("init writes a config that type-checks, and that doctor accepts", async () => {
+  await countersign("init");
+  const compilerOptions = { module: "preserve", strict: true, noEmit: true, skipLibCheck: true };
+  // The types must be real ones: if they had decayed to `any`, this would be an unused directive.
+  const wrong =
+    'import { defineConfig } from "countersign";\n// @ts-expect-error\ndefineConfig({ agents: { a: { tools: 1 } } });';
+  writeFileSync(join(cwd, "wrong.ts"), wrong);
+  writeFileSync(join(cwd, "tsconfig.json"), JSON.stringify({ compilerOptions, include: ["*.ts"] }));
+  await run(join(repository, "node_modules/.bin/tsc"), ["-p", cwd]);
+  assert.match(await countersign("doctor"), /announce/);
+});
+
+await step("the config's own tool runs once it is approved", () =>
+  serving(async ({ app, approve }) => {
+    await approve("announcer", "Announce that the office is closed on Friday");
+    await until("the tool has printed", () =>
+      app.stdout.includes("[#general] the office is closed on Friday"),
+    );
+  }),
+);
