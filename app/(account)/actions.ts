@@ -3,10 +3,16 @@
 import { publicAction } from "@/app/_server/server-action";
 import { signIn } from "@/app/_server/session";
 import { acceptInvite } from "@/lib/server/users/accept-invite";
+import { resetPassword } from "@/lib/server/users/set-password";
 
 export const enter = publicAction(signIn);
 
 export const join = publicAction(async (input: Parameters<typeof acceptInvite>[0]) => {
   const { email } = await acceptInvite(input);
+  await signIn({ email, password: input.password });
+});
+
+export const reset = publicAction(async (input: Parameters<typeof resetPassword>[0]) => {
+  const { email } = await resetPassword(input);
   await signIn({ email, password: input.password });
 });

@@ -3,6 +3,7 @@ import { cache, type ReactNode } from "react";
 import { pageActor } from "@/app/_server/page-actor";
 import { AppShell } from "@/components/shell/app-shell";
 import { countWaiting } from "@/lib/server/actions/count-waiting";
+import { countFailingWebhooks } from "@/lib/server/notifications/list-webhooks";
 import { listThreads } from "@/lib/server/threads/list-threads";
 import { workerAlive } from "@/lib/server/workers/worker-alive";
 import { leave } from "./actions";
@@ -17,13 +18,14 @@ export async function generateMetadata(): Promise<Metadata> {
 
 export default async function AppLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   const actor = await pageActor();
-  const [waiting, recent, alive] = await Promise.all([
+  const [waiting, recent, alive, failing] = await Promise.all([
     waitingCount(),
     listThreads(actor, { limit: 15 }),
     workerAlive(),
+    countFailingWebhooks(actor),
   ]);
   return (
-    <AppShell actor={actor} waiting={waiting} recent={recent.items} workerAlive={alive} signOut={leave}>
+    <AppShell actor={actor} waiting={waiting} failingWebhooks={failing} recent={recent.items} workerAlive={alive} signOut={leave}>
       {children}
     </AppShell>
   );

@@ -1,4 +1,8 @@
 import { AppError, ERROR_STATUS } from "@/lib/domain/errors";
+import { isRecord, nestsDeeperThan } from "@/lib/domain/json";
+import { LIMITS } from "@/lib/domain/limits";
+import { pageOf } from "@/lib/domain/page";
+import { oncePerKey } from "@/lib/server/requests/once-per-key";
 import type { Actor } from "@/lib/domain/people";
 import { settings } from "@/lib/infra/settings";
 import { toErrorBody } from "@/lib/server/to-error-body";
@@ -54,6 +58,16 @@ export function rawRoute(
   };
 }
 
+/** The same for bodies that differ only in spacing or in the order of keys. */
+function canonicalText(body: object): string {
+  if (nestsDeeperThan(body, LIMITS.nestingLevels + 1)) {
+    throw new AppError("too_large", `Nest at most ${LIMITS.nestingLevels} levels deep.`);
+  }
+  return JSON.stringify(body, (_key, value) =>
+    isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
+  );
+}
+
 /** Serves an operation. Its input, which it checks itself, is the query or body with the path's parameters. */
 export function apiRoute<Input>(
   operation: (actor: Actor, input: Input) => Promise<unknown>,
@@ -61,6 +75,18 @@ export function apiRoute<Input>(
 ): Handler {
   return rawRoute(async (actor, request, params) => {
     const given = request.method === "GET" ? queryOf(request) : await readJsonBody(request);
-    return json((await operation(actor, { ...given, ...params } as Input)) ?? {}, status);
+    const work = async (): Promise<unknown> => (await operation(actor, { ...given, ...params } as Input)) ?? {};
+    const key = request.method === "POST" ? request.headers.get("idempotency-key") : null;
+    if (key === null) return json(await work(), status);
+    const content = `${new URL(request.url).pathname} ${canonicalText(given)}`;
+    const { value, replayed } = await oncePerKey(actor, { key, content }, work);
+    const response = json(value, status);
+    if (replayed) response.headers.set("idempotent-replayed", "true");
+    return response;
   });
+}
+
+/** Serves, in pages, an operation that gives a whole list. */
+export function listRoute<Input>(operation: (actor: Actor, input: Input) => Promise<unknown[]>): Handler {
+  return apiRoute(async (actor, input: Input) => pageOf(await operation(actor, input), input));
 }

@@ -7,7 +7,7 @@ import { ErrorNotice } from "@/components/ui/notice";
 import { useHydrated } from "@/components/ui/use-hydrated";
 import { type Operation, useOperation } from "@/components/ui/use-operation";
 
-export type AccountField<Name> = Pick<ComponentProps<"input">, "type" | "autoComplete"> & {
+export type AccountField<Name> = Pick<ComponentProps<"input">, "type" | "autoComplete" | "defaultValue" | "readOnly"> & {
   name: Name;
   label: string;
   hint?: string;
@@ -22,7 +22,7 @@ type Props<Name extends string> = {
   next: string;
 };
 
-/** Signs a person in, or up. */
+/** A form after which the person has a new session. */
 export function AccountForm<Name extends string>({
   fields,
   hidden,

@@ -1,67 +1,56 @@
 "use client";
 
-import { type ReactNode, useState } from "react";
+import { type FormEvent, type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { Field, Input, Select } from "@/components/ui/controls";
-import { CopyButton } from "@/components/ui/copy-button";
 import { ErrorNotice } from "@/components/ui/notice";
+import { Panel } from "@/components/ui/panel";
+import { ShownOnce } from "@/components/ui/shown-once";
+import { useChange } from "@/components/ui/use-change";
 import { useHydrated } from "@/components/ui/use-hydrated";
-import { type Operation, useOperation } from "@/components/ui/use-operation";
-import { ROLE_DESCRIPTIONS, ROLES, type Role } from "@/lib/domain/people";
-import { humanize } from "@/lib/domain/text";
+import type { Operation } from "@/components/ui/use-operation";
+import { type OneTimeLink, ROLE_DESCRIPTIONS, type Role } from "@/lib/domain/people";
+import { RoleOptions } from "./role-options";
 
-export function InviteForm({ invite }: { invite: Operation<{ role: Role }, { url: string }> }): ReactNode {
+type Props = { invite: Operation<{ role: Role; email?: string }, OneTimeLink> };
+
+export function InviteForm({ invite }: Props): ReactNode {
   const [role, setRole] = useState<Role>("reviewer");
-  const [link, setLink] = useState<{ url: string; role: Role }>();
-  const { run, busy, error } = useOperation(invite);
+  const [link, setLink] = useState<{ url: string; hint: string }>();
+  const { run, disabled, error, errorAt } = useChange(invite);
   const hydrated = useHydrated();
 
-  async function create(): Promise<void> {
-    const result = await run({ role });
-    if (result?.ok) setLink({ url: new URL(result.value.url, location.href).href, role });
+  async function create(event: FormEvent<HTMLFormElement>): Promise<void> {
+    event.preventDefault();
+    const form = event.currentTarget;
+    const email = String(new FormData(form).get("email")).trim() || undefined;
+    const result = await run({ role, email });
+    if (!result?.ok) return;
+    const hint = `It makes one ${role} account${email ? ` for ${email}` : ""}, lasts 7 days, and is shown only now.`;
+    setLink({ url: result.value.url, hint });
   }
 
   return (
-    <div className="space-y-3 rounded-lg border p-4">
-      <h2 className="font-medium text-base">Invite by link</h2>
-      <Field label="Role" hint={ROLE_DESCRIPTIONS[role]}>
-        {(control) => (
-          <div className="flex gap-2">
-            <Select
-              {...control}
-              disabled={!hydrated}
-              value={role}
-              onChange={({ target }) => setRole(target.value as Role)}
-            >
-              {ROLES.map((each) => (
-                <option key={each} value={each}>
-                  {humanize(each)}
-                </option>
-              ))}
-            </Select>
-            <Button variant="primary" disabled={!hydrated || busy} onClick={create}>
-              Create link
-            </Button>
-          </div>
-        )}
-      </Field>
-      <ErrorNotice error={error} />
-      {link && (
-        <Field label="Invite link" hint={`It makes one ${link.role} account, and is shown only now.`}>
-          {(control) => (
-            <div className="flex gap-2">
-              <Input
-                {...control}
-                readOnly
-                value={link.url}
-                className="font-mono text-xs"
-                onFocus={({ target }) => target.select()}
-              />
-              <CopyButton text={link.url} label="Copy" />
-            </div>
-          )}
-        </Field>
-      )}
-    </div>
+    <Panel title="Invite by link">
+      <form method="post" className="space-y-3" onSubmit={create}>
+        <div className="grid gap-3 sm:grid-cols-2">
+          <Field label="Role" hint={ROLE_DESCRIPTIONS[role]}>
+            {(control) => (
+              <Select {...control} className="w-full" disabled={!hydrated} value={role} onChange={({ target }) => setRole(target.value as Role)}>
+                <RoleOptions />
+              </Select>
+            )}
+          </Field>
+          <Field label="Email (optional)" hint="Only this address can then use the link." error={errorAt("email")}>
+            {(control) => <Input {...control} name="email" type="email" autoComplete="off" />}
+          </Field>
+        </div>
+        <Button type="submit" variant="primary" disabled={disabled}>
+          Create link
+        </Button>
+      </form>
+      {!errorAt("email") && <ErrorNotice error={error} />}
+      {link && <ShownOnce label="Invite link" hint={link.hint} value={link.url} />}
+    </Panel>
   );
 }

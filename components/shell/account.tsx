@@ -1,11 +1,13 @@
 "use client";
 
-import { LogOut, SunMoon } from "lucide-react";
+import { LogOut, Settings, SunMoon } from "lucide-react";
+import Link from "next/link";
+import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { useCommands } from "@/components/commands/commands";
 import { VisibleText } from "@/components/content/visible-text";
-import { Button } from "@/components/ui/button";
+import { Button, buttonClass } from "@/components/ui/button";
 import { type Operation, useOperation } from "@/components/ui/use-operation";
 import { forgetStored } from "@/components/ui/use-stored";
 import type { Actor } from "@/lib/domain/people";
@@ -24,6 +26,7 @@ function switchTheme(): void {
 }
 
 export function Account({ actor, signOut }: { actor: Actor; signOut: Operation<void> }): ReactNode {
+  const router = useRouter();
   const { run } = useOperation(signOut);
   async function leave(): Promise<void> {
     const result = await run();
@@ -33,6 +36,7 @@ export function Account({ actor, signOut }: { actor: Actor; signOut: Operation<v
     } else if (result) toast.error(result.error.message);
   }
   useCommands([
+    { label: "Your account: notifications, tokens, password", group: "Go to", run: () => router.push("/account") },
     { label: "Switch between light and dark", group: "General", run: switchTheme },
     { label: "Sign out", group: "General", run: leave },
   ]);
@@ -44,6 +48,9 @@ export function Account({ actor, signOut }: { actor: Actor; signOut: Operation<v
         </p>
         <p className="text-muted text-xs">{humanize(actor.role)}</p>
       </div>
+      <Link href="/account" prefetch={false} aria-label="Your account" title="Your account" className={buttonClass({ variant: "ghost", size: "icon" })}>
+        <Settings />
+      </Link>
       <Button
         variant="ghost"
         size="icon"

@@ -1,8 +1,9 @@
-import { Bot, Inbox, MessagesSquare, SquarePen, Users } from "lucide-react";
+import { Bot, ChartColumn, Inbox, MessagesSquare, ScrollText, SquarePen, Users, Webhook } from "lucide-react";
 import type { ReactNode } from "react";
 import { Toaster } from "sonner";
 import { ThreadLinks } from "@/components/chat/thread-links";
 import { LiveProvider } from "@/components/live/live-provider";
+import { AlertWatcher } from "@/components/notifications/alert-watcher";
 import type { Operation } from "@/components/ui/use-operation";
 import { type Actor, can } from "@/lib/domain/people";
 import type { ThreadView } from "@/lib/domain/thread";
@@ -13,33 +14,37 @@ import { type Place, Sidebar } from "./sidebar";
 type Props = {
   actor: Actor;
   waiting: number;
+  failingWebhooks: number;
   recent: ThreadView[];
   workerAlive: boolean;
   signOut: Operation<void>;
   children: ReactNode;
 };
 
-function placesFor(actor: Actor, waiting: number): Place[] {
+function placesFor(actor: Actor, waiting: number, failingWebhooks: number): Place[] {
   return [
     { href: "/inbox", alsoAt: "/inbox/", label: "Inbox", icon: <Inbox />, count: waiting },
     can(actor, "chat") && { href: "/chat", label: "New chat", icon: <SquarePen /> },
     { href: "/threads", label: "Threads", icon: <MessagesSquare /> },
     { href: "/agents", alsoAt: "/agents/", label: "Agents", icon: <Bot /> },
+    can(actor, "readInsights") && { href: "/insights", label: "Insights", icon: <ChartColumn /> },
+    can(actor, "readAudit") && { href: "/audit", alsoAt: "/receipts/", label: "Audit trail", icon: <ScrollText /> },
     can(actor, "readPeople") && { href: "/people", label: "People", icon: <Users /> },
+    can(actor, "readWebhooks") && { href: "/webhooks", label: "Webhooks", icon: <Webhook />, warning: failingWebhooks > 0 ? "Failing" : undefined },
   ].filter((place) => place !== false);
 }
 
-export function AppShell({ actor, waiting, recent, workerAlive, signOut, children }: Props): ReactNode {
+export function AppShell({ actor, waiting, failingWebhooks, recent, workerAlive, signOut, children }: Props): ReactNode {
   return (
     <LiveProvider personId={actor.id}>
-      <div className="flex h-dvh max-md:flex-col">
+      <div className="flex h-dvh max-md:flex-col print:h-auto">
         <a
           href="#main"
           className="absolute -top-20 left-2 z-50 rounded-md bg-raised p-2 shadow-popup focus:top-2"
         >
           Skip to the content
         </a>
-        <Sidebar places={placesFor(actor, waiting)}>
+        <Sidebar places={placesFor(actor, waiting, failingWebhooks)}>
           <div className="relative flex-1 overflow-y-auto">
             {recent.length > 0 && <p className="px-2 pb-1 text-muted text-xs">Recent</p>}
             <ThreadLinks label="Recent threads" threads={recent} />
@@ -54,6 +59,7 @@ export function AppShell({ actor, waiting, recent, workerAlive, signOut, childre
           {children}
         </main>
       </div>
+      <AlertWatcher personId={actor.id} />
       <Toaster
         position="bottom-right"
         offset={{ bottom: 80, right: 24 }}

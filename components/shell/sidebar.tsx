@@ -6,11 +6,12 @@ import { usePathname, useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { CommandCenter } from "@/components/commands/command-center";
 import { useCommands } from "@/components/commands/commands";
+import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { NavLink } from "@/components/ui/nav-link";
 import { Logo } from "./logo";
 
-export type Place = { href: string; label: string; icon: ReactNode; alsoAt?: string; count?: number };
+export type Place = { href: string; label: string; icon: ReactNode; alsoAt?: string; count?: number; warning?: string };
 
 /** A column on a wide screen. On a narrow one it is a bar whose menu covers the page. */
 export function Sidebar({ places, children }: { places: Place[]; children: ReactNode }): ReactNode {
@@ -21,10 +22,11 @@ export function Sidebar({ places, children }: { places: Place[]; children: React
   const open = openAt === path;
   useCommands(places.map(({ href, label }) => ({ label, group: "Go to", run: () => router.push(href) })));
 
-  const link = ({ href, label, icon, alsoAt, count }: Place): ReactNode => (
+  const link = ({ href, label, icon, alsoAt, count, warning }: Place): ReactNode => (
     <NavLink key={href} href={href} alsoAt={alsoAt}>
       {icon}
       <span className="flex-1 font-medium">{label}</span>
+      {warning && <Badge tone="bad">{warning}</Badge>}
       {Boolean(count) && (
         <span className="rounded-full bg-accent px-1.5 font-medium text-white text-xs leading-4.5 tabular-nums">
           {count?.toLocaleString("en")}
@@ -38,7 +40,7 @@ export function Sidebar({ places, children }: { places: Place[]; children: React
     <nav
       aria-label="Main"
       data-open={open || undefined}
-      className={clsx("peer flex min-h-0 flex-col px-2 md:w-56 md:py-2", open && "max-md:flex-1")}
+      className={clsx("peer flex min-h-0 flex-col px-2 md:w-56 md:py-2 print:hidden", open && "max-md:flex-1")}
     >
       <div className="flex h-12 shrink-0 items-center gap-1 pl-2">
         <Logo />

@@ -1,8 +1,9 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type ParseArgsConfig, parseArgs } from "node:util";
+import { type ParseArgsConfig, format, parseArgs } from "node:util";
 import { errorMessage, StartupError } from "@/lib/domain/errors";
+import { redact } from "@/lib/infra/redact";
 import { packageRoot } from "@/lib/infra/package-root";
 import { Closers } from "./closers";
 
@@ -100,6 +101,11 @@ async function main([name = "--help", ...args]: string[], closers: Closers): Pro
 }
 
 const closers = new Closers();
+// Next.js and other libraries print errors themselves, and an error may quote a secret.
+for (const level of ["error", "warn"] as const) {
+  const print = console[level];
+  console[level] = (...parts) => print(redact(format(...parts)));
+}
 try {
   await main(process.argv.slice(2), closers);
 } catch (error) {

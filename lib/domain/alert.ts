@@ -8,7 +8,7 @@ export const ALERT_TITLES: Record<AlertEvent, string> = {
 };
 
 /** Something that one person may want to be told. `key` is the same for as long as the occasion is. */
-export type Alert = { key: string; event: AlertEvent; actionId: string; summary: string };
+export type Alert = { key: string; event: AlertEvent; actionId: string; summary: string; createdAt: string };
 
 export const LONGEST_WARNING_MS = 60 * 60 * 1000;
 

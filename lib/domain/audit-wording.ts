@@ -30,6 +30,7 @@ export function subjectOfEntry({ type, details }: AuditBody): string {
     ? `from ${text(details.from)} to ${text(details.role)}`
     : `as ${text(details.role)}`;
   if (type.startsWith("person.")) return oneLine(`${person} ${details.role ? role : ""}`, 200);
-  const names = [details.summary, details.title, details.name, details.server, details.tool];
+  const servers = Array.isArray(details.servers) ? details.servers.filter(isJsonObject) : [];
+  const names = [details.summary, details.title, details.name, servers[0]?.server, details.tool];
   return oneLine(names.map(text).find(Boolean) ?? "", 200);
 }

@@ -3,20 +3,20 @@ import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { currentActor } from "@/app/_server/page-actor";
 import { AccountForm } from "@/components/people/account-form";
+import { ownPath } from "@/app/_server/own-path";
+import { SingleSignOn } from "@/components/people/single-sign-on";
+import { settings } from "@/lib/infra/settings";
 import { Notice } from "@/components/ui/notice";
 import { needsFirstAdmin } from "@/lib/server/users/needs-first-admin";
 import { enter } from "../actions";
 
 export const metadata: Metadata = { title: "Sign in" };
 
-/** One slash, then only characters that no browser can read as the start of another host. */
-const OWN_PATH = /^\/(?:\w[\w/-]*)?(?:\?[\w%&=+.*~-]*)?$/;
-
 export default async function SignInPage(props: {
-  searchParams: Promise<{ next?: unknown }>;
+  searchParams: Promise<{ next?: unknown; error?: unknown }>;
 }): Promise<ReactNode> {
-  const wanted = (await props.searchParams).next;
-  const next = typeof wanted === "string" && OWN_PATH.test(wanted) ? wanted : "/";
+  const { next: wanted, error } = await props.searchParams;
+  const next = ownPath(wanted);
   if (await currentActor()) redirect(next);
   return (
     <>
@@ -26,6 +26,7 @@ export default async function SignInPage(props: {
           There is no admin yet. Open the link that Countersign printed in the terminal when it started.
         </Notice>
       )}
+      {settings.get().oidc && <SingleSignOn next={next} error={error} />}
       <AccountForm
         fields={[
           { name: "email", label: "Email", type: "email", autoComplete: "username" },
@@ -35,7 +36,7 @@ export default async function SignInPage(props: {
         submit={enter}
         next={next}
       />
-      <p className="text-muted">No account? Ask an admin for an invite link.</p>
+      <p className="text-muted">No account, or lost your password? Ask an admin for a link.</p>
     </>
   );
 }

@@ -3,24 +3,39 @@ import type { ReactNode } from "react";
 import { orNotFound } from "@/app/_server/or-not-found";
 import { pageActor } from "@/app/_server/page-actor";
 import { InviteForm } from "@/components/people/invite-form";
+import { InviteList } from "@/components/people/invite-list";
 import { PeopleList } from "@/components/people/people-list";
+import { TokenList } from "@/components/people/token-list";
 import { PageBody } from "@/components/ui/page-body";
 import { PageHeader } from "@/components/ui/page-header";
+import { Panel } from "@/components/ui/panel";
 import { can } from "@/lib/domain/people";
+import { listTokens } from "@/lib/server/tokens/list-tokens";
+import { listInvites } from "@/lib/server/users/list-invites";
 import { listPeople } from "@/lib/server/users/list-people";
-import { invite } from "./actions";
+import { revoke } from "../account/actions";
+import { invite, resetLink, update, withdraw } from "./actions";
 
 export const metadata: Metadata = { title: "People" };
 
 export default async function PeoplePage(): Promise<ReactNode> {
   const actor = await pageActor();
-  const people = await orNotFound(listPeople(actor));
+  const [people, invites, tokens] = await orNotFound(
+    Promise.all([listPeople(actor), listInvites(actor), listTokens(actor, { scope: "all" })]),
+  );
+  const manages = can(actor, "managePeople");
   return (
     <>
       <PageHeader title="People" />
       <PageBody label="People">
-        {can(actor, "managePeople") && <InviteForm invite={invite} />}
-        <PeopleList people={people} />
+        {manages && <InviteForm invite={invite} />}
+        <PeopleList people={people} myId={actor.id} operations={manages ? { update, resetLink } : undefined} />
+        <InviteList invites={invites} withdraw={manages ? withdraw : undefined} />
+        {tokens.length > 0 && (
+          <Panel title="API tokens" about="Each acts as the person who made it.">
+            <TokenList tokens={tokens} withOwners revoke={manages ? revoke : undefined} />
+          </Panel>
+        )}
       </PageBody>
     </>
   );

@@ -1,5 +1,6 @@
 import { getConfig, type Interrupt, isGraphBubbleUp, isGraphInterrupt } from "@langchain/langgraph";
 import { causesOf, errorMessage } from "@/lib/domain/errors";
+import { redact } from "@/lib/infra/redact";
 import { fromTree, toTree } from "../history/tree";
 import type { ToolOutput } from "../run/run-context";
 import type { GateAction, Settlement } from "../run/run-contract";
@@ -46,7 +47,7 @@ export async function runAction(call: GateCall, action: GateAction): Promise<Too
     if (isGraphBubbleUp(error) || leavesOutcomeUnknown(error)) {
       await settle({
         status: "unknown",
-        outcome: `The call started, but no result came: ${errorMessage(error)}`,
+        outcome: `The call started, but no result came: ${redact(errorMessage(error))}`,
       });
       throw waitFor(key);
     }

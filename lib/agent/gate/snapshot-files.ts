@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import type { StructuredToolInterface } from "@langchain/core/tools";
 import { type BackendProtocolV2, createFilesystemMiddleware, type FilesystemPermission } from "deepagents";
 import { errorMessage } from "@/lib/domain/errors";
+import { redact } from "@/lib/infra/redact";
 import type { JsonObject } from "@/lib/domain/json";
 import type { FileSnapshot } from "@/lib/domain/review";
 
@@ -97,6 +98,6 @@ export async function snapshotFiles(
     if (kind === "delete") return { kind, path, paths: await filesUnder(files, normal) };
     return { kind, path, content: (await readText(files, path)) ?? (await readText(files, normal)) };
   } catch (error) {
-    return { kind: "unreadable", path, reason: errorMessage(error) };
+    return { kind: "unreadable", path, reason: redact(errorMessage(error)) };
   }
 }

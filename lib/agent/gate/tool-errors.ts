@@ -1,6 +1,7 @@
 import { isGraphBubbleUp } from "@langchain/langgraph";
 import { type AgentMiddleware, createMiddleware, ToolInvocationError } from "langchain";
 import { causesOf, errorMessage } from "@/lib/domain/errors";
+import { redact } from "@/lib/infra/redact";
 import { currentRun } from "../run/run-context";
 import { TASK_TOOL } from "./call-tool";
 import { GATE_KEY_PREFIX, waitFor } from "./gate-interrupt";
@@ -10,7 +11,7 @@ import { reply } from "./replies";
 export function errorText(error: unknown): string {
   // This wrapper's own message holds a stack trace.
   const invalid = causesOf(error).find((cause) => ToolInvocationError.isInstance(cause));
-  return `Error: ${errorMessage(invalid?.toolError ?? error)}`;
+  return `Error: ${redact(errorMessage(invalid?.toolError ?? error))}`;
 }
 
 /** Goes outside the user's middleware, which sees a tool's error first and may retry it. */

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { errorMessage } from "@/lib/domain/errors";
+import { redact } from "@/lib/infra/redact";
 import { type BuildOptions, buildAgent } from "../build/build-agent";
 import type { AgentConfig, DeclaredSubagent } from "../config";
 import { addRules } from "../gate/rules";
@@ -64,7 +65,7 @@ export async function buildMcpAgent(
       try {
         return { outline: (await (await current())?.inspect())?.outline ?? null, unavailable: away };
       } catch (error) {
-        return { outline: null, unavailable: errorMessage(error) };
+        return { outline: null, unavailable: redact(errorMessage(error)) };
       }
     },
     async run(request) {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { agents } from "@/lib/agent/registry";
 import { whyForbidden } from "@/lib/domain/action";
 import { AppError, errorMessage, parseInput } from "@/lib/domain/errors";
+import { redact } from "@/lib/infra/redact";
 import { fromJsonText, isRecord, toJsonText } from "@/lib/domain/json";
 import { jsonSchema, pastJsonLimit } from "@/lib/domain/limits";
 import { type Actor, requirePermission } from "@/lib/domain/people";
@@ -60,6 +61,6 @@ export async function previewAction(
   try {
     return toPreview(await Promise.race([preview(args, { signal }), timedOut(signal)]));
   } catch (error) {
-    throw new AppError("unavailable", oneLine(errorMessage(error), 300));
+    throw new AppError("unavailable", oneLine(redact(errorMessage(error)), 300));
   }
 }

@@ -2,6 +2,7 @@ import type { RunEnd } from "@/lib/agent/run/run-contract";
 import { AWAITS_PERSON } from "@/lib/domain/action";
 import { type Frontier, toPin } from "@/lib/domain/frontier";
 import { oneLine } from "@/lib/domain/text";
+import { redact } from "@/lib/infra/redact";
 import { type Transaction, transaction } from "@/lib/infra/database";
 import { announce } from "@/lib/infra/events";
 import type { Thread } from "@/lib/infra/generated/client";
@@ -42,7 +43,7 @@ export function releaseThread(claimed: Thread, end: RunEnd): Promise<void> {
         epoch: thread.epoch + 1,
         ...(!again && {
           dueAt: null,
-          error: end.type === "failed" ? oneLine(end.error, ERROR_LENGTH) : null,
+          error: end.type === "failed" ? oneLine(redact(end.error), ERROR_LENGTH) : null,
         }),
         ...(end.type === "finished" && { midTurn: false }),
         ...(closed && { clock }),

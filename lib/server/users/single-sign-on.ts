@@ -73,7 +73,7 @@ export async function beginSingleSignOn(headers: Headers, next: string): Promise
 }
 
 /** The only one of better-auth's own routes that is served. */
-export function finishSingleSignOn({ url, headers }: Request): Promise<Response> {
+export async function finishSingleSignOn({ url, headers }: Request): Promise<Response> {
   const callback = `${settings.get().origin}/api/auth/callback/${PROVIDER}${new URL(url).search}`;
   return client().handler(new Request(callback, { headers }));
 }

@@ -1,7 +1,9 @@
 import type { Metadata } from "next";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { AccountForm } from "@/components/people/account-form";
+import { SingleSignOn } from "@/components/people/single-sign-on";
+import { SpentLink } from "@/components/people/spent-link";
+import { settings } from "@/lib/infra/settings";
 import { ROLE_DESCRIPTIONS } from "@/lib/domain/people";
 import { PASSWORD_LENGTH } from "@/lib/server/users/auth";
 import { readInvite } from "@/lib/server/users/read-invite";
@@ -16,20 +18,7 @@ export default async function InvitePage({
 }): Promise<ReactNode> {
   const { token } = await params;
   const invite = await readInvite(token);
-  if (!invite) {
-    return (
-      <>
-        <h1 className="font-semibold text-lg">This link no longer works</h1>
-        <p className="text-muted">
-          It has been used or has expired. Ask an admin for a new one, or{" "}
-          <Link href="/sign-in" className="link">
-            sign in
-          </Link>
-          .
-        </p>
-      </>
-    );
-  }
+  if (!invite) return <SpentLink />;
   return (
     <>
       <div>
@@ -40,10 +29,11 @@ export default async function InvitePage({
           {invite.first ? "You can invite everyone else afterwards." : ROLE_DESCRIPTIONS[invite.role]}
         </p>
       </div>
+      {invite.email && settings.get().oidc && <SingleSignOn next="/" />}
       <AccountForm
         fields={[
           { name: "name", label: "Name", autoComplete: "name" },
-          { name: "email", label: "Email", type: "email", autoComplete: "username" },
+          { name: "email", label: "Email", type: "email", autoComplete: "username", defaultValue: invite.email ?? "", readOnly: invite.email !== null },
           {
             name: "password",
             label: "Password",

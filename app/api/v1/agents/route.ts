@@ -1,4 +1,4 @@
-import { apiRoute } from "@/app/_server/api-route";
+import { listRoute } from "@/app/_server/api-route";
 import { listAgents } from "@/lib/server/agents/list-agents";
 
-export const GET = apiRoute(async (actor) => ({ items: await listAgents(actor), next: null }));
+export const GET = listRoute(listAgents);

@@ -1,0 +1,79 @@
+import { Download, ScrollText } from "lucide-react";
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { orNotFound } from "@/app/_server/or-not-found";
+import { pageActor } from "@/app/_server/page-actor";
+import { AuditFilterForm } from "@/components/audit/audit-filter-form";
+import { EntryList } from "@/components/audit/entry-list";
+import { ReceiptView } from "@/components/audit/receipt-view";
+import { Steady } from "@/components/audit/steady";
+import { VerifyButton } from "@/components/audit/verify-button";
+import { buttonClass } from "@/components/ui/button";
+import { EmptyState } from "@/components/ui/empty-state";
+import { ErrorNotice } from "@/components/ui/notice";
+import { PageBody } from "@/components/ui/page-body";
+import { PageHeader } from "@/components/ui/page-header";
+import { PageLink } from "@/components/ui/page-link";
+import { describeFields, toFieldErrors } from "@/lib/domain/errors";
+import type { Actor } from "@/lib/domain/people";
+import { auditFiltersSchema } from "@/lib/server/audit/audit-filters";
+import { getReceipt } from "@/lib/server/audit/get-receipt";
+import { listAudit, listAuditSchema } from "@/lib/server/audit/list-audit";
+import { listPeople } from "@/lib/server/users/list-people";
+
+export const metadata: Metadata = { title: "Audit trail" };
+
+/** A search is answered in full for this many of the newest actions that it finds. */
+const RECEIPTS = 3;
+
+type Query = Record<string, string>;
+
+async function Results({ actor, filters, cursor }: { actor: Actor; filters: Query; cursor?: string }): Promise<ReactNode> {
+  const { error } = listAuditSchema.safeParse({ ...filters, cursor });
+  if (error) return <ErrorNotice error={{ message: describeFields(toFieldErrors(error.issues)) }} />;
+  const { items, next } = await listAudit(actor, { ...filters, cursor });
+  const actionIds = [...new Set(items.flatMap(({ actionId }) => actionId ?? []))];
+  const answered = (filters.q || filters.actionId) && !cursor ? actionIds.slice(0, RECEIPTS) : [];
+  const receipts = await Promise.all(answered.map((actionId) => getReceipt(actor, { actionId })));
+  const version = [items, ...receipts.map(({ entries }) => entries)].flat().map(({ seq }) => seq).join();
+  return (
+    <Steady heading="Newest first" version={version}>
+      {receipts.map((receipt) => <ReceiptView key={receipt.actionId} receipt={receipt} linked />)}
+      {answered.length > 0 && (
+        <h2 className="pt-2 text-muted">
+          Entries that match{actionIds.length > answered.length && `, which are of more actions than the ${RECEIPTS} above`}
+        </h2>
+      )}
+      {items.length > 0 ? <EntryList entries={items} /> : (
+        <EmptyState icon={ScrollText} title="No entries match">An entry must have every word that you search for.</EmptyState>
+      )}
+      {next && <PageLink href={`/audit?${new URLSearchParams({ ...filters, cursor: next })}`}>Older entries</PageLink>}
+    </Steady>
+  );
+}
+
+export default async function AuditPage(props: { searchParams: Promise<Partial<Query>> }): Promise<ReactNode> {
+  const actor = await pageActor();
+  const people = await orNotFound(listPeople(actor));
+  const query = await props.searchParams;
+  const filters = Object.fromEntries(
+    Object.keys(auditFiltersSchema.shape).flatMap((name) => (query[name] ? [[name, String(query[name])]] : [])),
+  );
+  const search = new URLSearchParams(filters);
+  return (
+    <>
+      <PageHeader title="Audit trail">
+        {Object.entries({ csv: "CSV", jsonl: "JSONL" }).map(([format, label]) => (
+          <a key={format} href={`/api/v1/audit/export?format=${format}&${search}`} aria-label={`Export ${label}`} title="Exports every entry that the filters match" className={buttonClass({ variant: "ghost", size: "small" })}>
+            <Download /> {label}
+          </a>
+        ))}
+        <VerifyButton />
+      </PageHeader>
+      <PageBody key={`${search} ${query.cursor}`} label="Audit trail" wide>
+        <AuditFilterForm filters={filters} people={people.map(({ id, name }) => ({ id, name }))} />
+        <Results actor={actor} filters={filters} cursor={query.cursor} />
+      </PageBody>
+    </>
+  );
+}

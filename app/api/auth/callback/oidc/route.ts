@@ -1,0 +1,6 @@
+import { errorResponse } from "@/app/_server/api-route";
+import { finishSingleSignOn } from "@/lib/server/users/single-sign-on";
+
+export function GET(request: Request): Promise<Response> {
+  return finishSingleSignOn(request).catch(errorResponse);
+}

@@ -1,0 +1,4 @@
+import { apiRoute } from "@/app/_server/api-route";
+import { createPasswordReset } from "@/lib/server/users/create-password-reset";
+
+export const POST = apiRoute(createPasswordReset, 201);

@@ -1,0 +1,4 @@
+import { listRoute } from "@/app/_server/api-route";
+import { listPeople } from "@/lib/server/users/list-people";
+
+export const GET = listRoute(listPeople);

@@ -1,0 +1,4 @@
+import { apiRoute } from "@/app/_server/api-route";
+import { revokeToken } from "@/lib/server/tokens/revoke-token";
+
+export const DELETE = apiRoute(revokeToken);

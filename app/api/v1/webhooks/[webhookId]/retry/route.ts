@@ -1,0 +1,4 @@
+import { apiRoute } from "@/app/_server/api-route";
+import { retryWebhook } from "@/lib/server/notifications/manage-webhook";
+
+export const POST = apiRoute(retryWebhook, 202);

@@ -1,0 +1,73 @@
+import { useRouter } from "next/navigation";
+import { type ReactNode, useEffect, useRef } from "react";
+import { useSignals } from "@/components/live/signals";
+import { fetchJson } from "@/components/ui/fetch-json";
+import { ALERT_TITLES, type Alert } from "@/lib/domain/alert";
+import { spellInvisible } from "@/lib/domain/invisible-characters";
+import type { Page } from "@/lib/domain/page";
+
+const GATHER_MS = 500;
+/** No event says that an action is about to expire. */
+const POLL_MS = 30_000;
+const MOST_AT_ONCE = 3;
+
+/** Gives what each reading has that is news. The first reading is only the starting point. */
+function newsFilter(): (alerts: Alert[]) => Alert[] {
+  let known: Set<string> | undefined;
+  let startedAt = "";
+  return (alerts) => {
+    const before = known;
+    known = new Set(alerts.map(({ key }) => key));
+    if (!before) {
+      startedAt = alerts.reduce((newest, { createdAt }) => (createdAt > newest ? createdAt : newest), "");
+      return [];
+    }
+    // A long backlog is read from its newest end, so old actions come into view as others are decided.
+    return alerts.filter(({ key, event, createdAt }) => !before.has(key) && (event !== "action.pending" || createdAt > startedAt));
+  };
+}
+
+/** Tabs give one occasion the same tag, so the browser shows it once. A click opens the card and no more. */
+function announce(news: Alert[], open: (path: string) => void): void {
+  function show(title: string, { summary, key }: Alert, path: string): void {
+    const notification = new Notification(title, { body: spellInvisible(summary), tag: key });
+    notification.onclick = () => {
+      window.focus();
+      open(path);
+      notification.close();
+    };
+  }
+  const [first] = news;
+  if (first && news.length > MOST_AT_ONCE) show(`${news.length} actions need you`, first, "/inbox");
+  else for (const alert of news) show(ALERT_TITLES[alert.event], alert, `/inbox/${alert.actionId}`);
+}
+
+export default function Announcer(): ReactNode {
+  const router = useRouter();
+  const checkSoon = useRef(() => {});
+  useSignals(({ type }) => (type === "action" || type === "resync") && checkSoon.current());
+  useEffect(() => {
+    const controller = new AbortController();
+    const newsOf = newsFilter();
+    async function watch(): Promise<void> {
+      while (!controller.signal.aborted) {
+        const wanted = new Promise<void>((resolve) => {
+          checkSoon.current = resolve;
+        });
+        const result = await fetchJson<Page<Alert>>("/alerts?limit=200", { signal: controller.signal });
+        const news = result.ok ? newsOf(result.value.items) : [];
+        const isLooking = document.hasFocus() && location.pathname.startsWith("/inbox");
+        if (!isLooking) announce(news, router.push);
+        await wanted;
+        await new Promise((resolve) => setTimeout(resolve, GATHER_MS));
+      }
+    }
+    void watch();
+    const timer = setInterval(() => checkSoon.current(), POLL_MS);
+    return () => {
+      controller.abort();
+      clearInterval(timer);
+    };
+  }, [router]);
+  return null;
+}

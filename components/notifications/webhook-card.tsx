@@ -1,0 +1,86 @@
+"use client";
+
+import Link from "next/link";
+import { type ReactNode, useEffect } from "react";
+import { VisibleText } from "@/components/content/visible-text";
+import { useRefresh } from "@/components/live/live-provider";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { ConfirmButton } from "@/components/ui/confirm-button";
+import { ErrorNotice, Notice } from "@/components/ui/notice";
+import { Time } from "@/components/ui/time";
+import { useChange } from "@/components/ui/use-change";
+import type { Operation } from "@/components/ui/use-operation";
+import { ALERT_TITLES, type AlertEvent, type DeliveryView, type WebhookView } from "@/lib/domain/alert";
+import { spellInvisible } from "@/lib/domain/invisible-characters";
+import { plural } from "@/lib/domain/text";
+
+/** Deliveries send no live events. */
+const POLL_MS = 2_000;
+
+type Operations = Record<"sendTest" | "retryNow" | "removeHook", Operation<{ webhookId: string }>>;
+
+function Delivery({ event, actionId, status, attempts, error, createdAt, nextAttemptAt }: DeliveryView): ReactNode {
+  const title = ALERT_TITLES[event as AlertEvent] ?? "Test message";
+  return (
+    <li className="flex flex-wrap items-center gap-x-2 py-2 last:pb-0">
+      {status === "delivered" && <Badge tone="good">Delivered</Badge>}
+      {status === "failed" && <Badge tone="bad">Failed</Badge>}
+      {status === "queued" && <Badge tone={error ? "warn" : "neutral"}>{error ? "Will retry" : "Queued"}</Badge>}
+      {actionId ? <Link href={`/inbox/${actionId}`} prefetch={false} className="link">{title}</Link> : title}
+      <span className="ml-auto text-muted">
+        <Time at={createdAt} />
+      </span>
+      {error && (
+        <p className="w-full pt-1 text-muted">
+          {error} Tried {plural(attempts, "time")}
+          {nextAttemptAt && <>, next <Time at={nextAttemptAt} /></>}.
+        </p>
+      )}
+    </li>
+  );
+}
+
+function Controls({ webhook, sendTest, retryNow, removeHook }: Operations & { webhook: WebhookView }): ReactNode {
+  const [test, retry] = [useChange(sendTest), useChange(retryNow)];
+  const input = { webhookId: webhook.id };
+  return (
+    <>
+      {webhook.failing > 0 && <Button size="small" disabled={retry.disabled} onClick={() => retry.run(input)}>Retry now</Button>}
+      <Button size="small" disabled={test.disabled} onClick={() => test.run(input)}>Send a test</Button>
+      <ConfirmButton verb="Remove" subject={spellInvisible(webhook.name)} consequence="Messages that it has not yet received are dropped." operation={removeHook} input={input} />
+      <div className="w-full empty:hidden">
+        <ErrorNotice error={test.error ?? retry.error} />
+      </div>
+    </>
+  );
+}
+
+export function WebhookCard({ webhook, operations }: { webhook: WebhookView; operations?: Operations }): ReactNode {
+  const { name, kind, host, events, failing, deliveries } = webhook;
+  const refresh = useRefresh();
+  useEffect(() => {
+    const timer = setInterval(() => document.hidden || refresh(), POLL_MS);
+    return () => clearInterval(timer);
+  }, [refresh]);
+  return (
+    <article aria-label={name} className="space-y-3 rounded-lg border p-4">
+      <div className="flex flex-wrap items-start gap-2">
+        <div className="min-w-48 flex-1 wrap-anywhere">
+          <h2 className="font-medium text-base">
+            <VisibleText text={name} />
+          </h2>
+          <p className="text-muted">
+            {kind === "slack" ? "Slack" : "Signed JSON"} to {host}
+          </p>
+          <p className="text-muted">{events.map((event) => ALERT_TITLES[event]).join(" · ")}</p>
+        </div>
+        {operations && <Controls webhook={webhook} {...operations} />}
+      </div>
+      {failing > 0 && <Notice tone="bad">{plural(failing, "message")} did not get through. No run is held up by this.</Notice>}
+      <ul aria-label="Recent messages" className="divide-y border-t empty:hidden">
+        {deliveries.map((delivery) => <Delivery key={delivery.id} {...delivery} />)}
+      </ul>
+    </article>
+  );
+}

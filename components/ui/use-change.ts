@@ -1,0 +1,22 @@
+import { useRouter } from "next/navigation";
+import { useHydrated } from "./use-hydrated";
+import { type Operation, useOperation } from "./use-operation";
+
+type Change<Input, Output> = ReturnType<typeof useOperation<Input, Output>> & {
+  disabled: boolean;
+  errorAt(field: string): string | undefined;
+};
+
+/** For an operation that sends no live event: the page is read again once it has gone through. */
+export function useChange<Input, Output>(operation: Operation<Input, Output>): Change<Input, Output> {
+  const router = useRouter();
+  const hydrated = useHydrated();
+  const state = useOperation(async (input: Input) => {
+    const result = await operation(input);
+    if (result.ok) router.refresh();
+    return result;
+  });
+  const errorAt = (field: string): string | undefined =>
+    state.error?.fields?.find(({ path }) => path[0] === field)?.message;
+  return { ...state, disabled: !hydrated || state.busy, errorAt };
+}
