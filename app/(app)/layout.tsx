@@ -25,7 +25,14 @@ export default async function AppLayout({ children }: { children: ReactNode }): 
     countFailingWebhooks(actor),
   ]);
   return (
-    <AppShell actor={actor} waiting={waiting} failingWebhooks={failing} recent={recent.items} workerAlive={alive} signOut={leave}>
+    <AppShell
+      actor={actor}
+      waiting={waiting}
+      failingWebhooks={failing}
+      recent={recent.items}
+      workerAlive={alive}
+      signOut={leave}
+    >
       {children}
     </AppShell>
   );

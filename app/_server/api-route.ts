@@ -2,9 +2,9 @@ import { AppError, ERROR_STATUS } from "@/lib/domain/errors";
 import { isRecord, nestsDeeperThan } from "@/lib/domain/json";
 import { LIMITS } from "@/lib/domain/limits";
 import { pageOf } from "@/lib/domain/page";
-import { oncePerKey } from "@/lib/server/requests/once-per-key";
 import type { Actor } from "@/lib/domain/people";
 import { settings } from "@/lib/infra/settings";
+import { oncePerKey } from "@/lib/server/requests/once-per-key";
 import { toErrorBody } from "@/lib/server/to-error-body";
 import { bearerToken, resolveActor } from "@/lib/server/users/resolve-actor";
 import { readJsonBody } from "./read-json-body";
@@ -75,7 +75,8 @@ export function apiRoute<Input>(
 ): Handler {
   return rawRoute(async (actor, request, params) => {
     const given = request.method === "GET" ? queryOf(request) : await readJsonBody(request);
-    const work = async (): Promise<unknown> => (await operation(actor, { ...given, ...params } as Input)) ?? {};
+    const work = async (): Promise<unknown> =>
+      (await operation(actor, { ...given, ...params } as Input)) ?? {};
     const key = request.method === "POST" ? request.headers.get("idempotency-key") : null;
     if (key === null) return json(await work(), status);
     const content = `${new URL(request.url).pathname} ${canonicalText(given)}`;

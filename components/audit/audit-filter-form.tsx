@@ -10,7 +10,14 @@ import { AUDIT_LABELS, AUDIT_TYPES } from "@/lib/domain/audit";
 import { spellInvisible } from "@/lib/domain/invisible-characters";
 import type { Person } from "@/lib/domain/people";
 
-const GROUPS = { action: "Actions", thread: "Threads", person: "People", token: "Tokens", webhook: "Webhooks", mcp: "MCP servers" };
+const GROUPS = {
+  action: "Actions",
+  thread: "Threads",
+  person: "People",
+  token: "Tokens",
+  webhook: "Webhooks",
+  mcp: "MCP servers",
+};
 
 type Props = { filters: Record<string, string | undefined>; people: Person[] };
 
@@ -23,17 +30,33 @@ export function AuditFilterForm({ filters, people }: Props): ReactNode {
     startSearch(() => router.push(`/audit?${new URLSearchParams(given as string[][])}`));
   }
   const date = (name: string, label: string): ReactNode => (
-    <label className="flex items-center gap-1.5 text-muted">
+    <label htmlFor={name} className="flex items-center gap-1.5 text-muted">
       {label}
-      <Input type="date" name={name} defaultValue={filters[name]} min="1970-01-01" max="9999-12-31" />
+      <Input
+        id={name}
+        type="date"
+        name={name}
+        defaultValue={filters[name]}
+        min="1970-01-01"
+        max="9999-12-31"
+      />
     </label>
   );
   return (
     <search>
       <form action="/audit" className="space-y-2" onSubmit={submit}>
         <div className="flex gap-2">
-          <Input type="search" name="q" aria-label="Search the audit trail" placeholder="A tool, an argument, a person or a reason: refund 1042" maxLength={200} defaultValue={filters.q} />
-          <Button type="submit" variant="primary" aria-disabled={searching}>Search</Button>
+          <Input
+            type="search"
+            name="q"
+            aria-label="Search the audit trail"
+            placeholder="A tool, an argument, a person or a reason: refund 1042"
+            maxLength={200}
+            defaultValue={filters.q}
+          />
+          <Button type="submit" variant="primary" aria-disabled={searching}>
+            Search
+          </Button>
         </div>
         <div className="flex flex-wrap items-center gap-2">
           <Select name="type" aria-label="Kind of entry" className="w-40" defaultValue={filters.type}>
@@ -41,23 +64,38 @@ export function AuditFilterForm({ filters, people }: Props): ReactNode {
             {Object.entries(GROUPS).map(([group, label]) => (
               <optgroup key={group} label={label}>
                 <option value={group}>{label}: all</option>
-                {AUDIT_TYPES.filter((type) => type.startsWith(`${group}.`)).map((type) => <option key={type} value={type}>{AUDIT_LABELS[type]}</option>)}
+                {AUDIT_TYPES.filter((type) => type.startsWith(`${group}.`)).map((type) => (
+                  <option key={type} value={type}>
+                    {AUDIT_LABELS[type]}
+                  </option>
+                ))}
               </optgroup>
             ))}
           </Select>
           <Select name="actorId" aria-label="Done by" className="w-40" defaultValue={filters.actorId}>
             <option value="">By anyone</option>
-            {people.map(({ id, name }) => <option key={id} value={id}>{spellInvisible(name)}</option>)}
+            {people.map(({ id, name }) => (
+              <option key={id} value={id}>
+                {spellInvisible(name)}
+              </option>
+            ))}
           </Select>
           {date("from", "From")}
           {date("to", "To")}
-          {Object.entries({ threadId: "One thread", actionId: "One action" }).map(([name, label]) => filters[name] && (
-            <Badge key={name} tone="accent">
-              {label}
-              <input type="hidden" name={name} value={filters[name]} />
-            </Badge>
-          ))}
-          {Object.keys(filters).length > 0 && <Link href="/audit" prefetch={false} className="link">Clear</Link>}
+          {Object.entries({ threadId: "One thread", actionId: "One action" }).map(
+            ([name, label]) =>
+              filters[name] && (
+                <Badge key={name} tone="accent">
+                  {label}
+                  <input type="hidden" name={name} value={filters[name]} />
+                </Badge>
+              ),
+          )}
+          {Object.keys(filters).length > 0 && (
+            <Link href="/audit" prefetch={false} className="link">
+              Clear
+            </Link>
+          )}
         </div>
       </form>
     </search>

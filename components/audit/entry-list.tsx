@@ -17,18 +17,38 @@ function Details({ entry, onReceipt }: { entry: AuditEntryView; onReceipt?: bool
   return (
     <>
       <ValueView dense value={{ seq, type, ...(actor && { by: actor.email }), hash }} />
-      {fits ? <ValueView dense value={details} /> : <p className="text-muted">Its details are long. The receipt's JSON and the export have all of them.</p>}
+      {fits ? (
+        <ValueView dense value={details} />
+      ) : (
+        <p className="text-muted">
+          Its details are long. The receipt's JSON and the export have all of them.
+        </p>
+      )}
       {!onReceipt && (
         <p className="flex gap-4">
-          {actionId && <Link href={`/receipts/${actionId}`} prefetch={false} className="link">Receipt</Link>}
-          {threadId && <Link href={`/audit?threadId=${threadId}`} prefetch={false} className="link">This thread's entries</Link>}
+          {actionId && (
+            <Link href={`/receipts/${actionId}`} prefetch={false} className="link">
+              Receipt
+            </Link>
+          )}
+          {threadId && (
+            <Link href={`/audit?threadId=${threadId}`} prefetch={false} className="link">
+              This thread's entries
+            </Link>
+          )}
         </p>
       )}
     </>
   );
 }
 
-export function EntryList({ entries, onReceipt }: { entries: AuditEntryView[]; onReceipt?: boolean }): ReactNode {
+export function EntryList({
+  entries,
+  onReceipt,
+}: {
+  entries: AuditEntryView[];
+  onReceipt?: boolean;
+}): ReactNode {
   return (
     <ol aria-label="Entries" className="@container divide-y rounded-lg border">
       {entries.map((entry) => (

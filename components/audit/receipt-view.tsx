@@ -17,14 +17,24 @@ import { ExactTime } from "./exact-time";
 function Part({ title, children }: { title: string; children: ReactNode }): ReactNode {
   return (
     // biome-ignore lint/a11y/useSemanticElements: a named section is a landmark, and a page has many receipts
-    <div role="group" aria-label={title} className="gap-4 px-4 py-3 sm:grid sm:grid-cols-[7rem_minmax(0,1fr)]">
+    <div
+      role="group"
+      aria-label={title}
+      className="gap-4 px-4 py-3 sm:grid sm:grid-cols-[7rem_minmax(0,1fr)]"
+    >
       <h3 className="font-medium text-muted max-sm:mb-1">{title}</h3>
       <div className="space-y-3 wrap-anywhere">{children}</div>
     </div>
   );
 }
 
-function Decision({ entry, before }: { entry: AuditEntryView; before: AuditEntryView | undefined }): ReactNode {
+function Decision({
+  entry,
+  before,
+}: {
+  entry: AuditEntryView;
+  before: AuditEntryView | undefined;
+}): ReactNode {
   const { argsSeen, args, value } = entry.details;
   const sawTheSame = jsonEqual(argsSeen, before?.details.args ?? before?.details.argsSeen);
   return (
@@ -45,7 +55,9 @@ function Decision({ entry, before }: { entry: AuditEntryView; before: AuditEntry
       )}
       {argsSeen !== undefined && (
         <>
-          <p className="text-muted text-xs">{sawTheSame ? "They saw the same arguments, as they then stood." : "They saw"}</p>
+          <p className="text-muted text-xs">
+            {sawTheSame ? "They saw the same arguments, as they then stood." : "They saw"}
+          </p>
           {!sawTheSame && <ValueView value={argsSeen} dense />}
         </>
       )}
@@ -79,7 +91,11 @@ export function ReceiptView({ receipt, linked }: { receipt: Receipt; linked?: bo
           <span>{agent}</span>
           {requester && <bdi>for {spellInvisible(requester.name)}</bdi>}
           {proposal && <ExactTime at={proposal.at} />}
-          {linked && <Link href={`/receipts/${receipt.actionId}`} prefetch={false} className="link ml-auto">Full receipt</Link>}
+          {linked && (
+            <Link href={`/receipts/${receipt.actionId}`} prefetch={false} className="link ml-auto">
+              Full receipt
+            </Link>
+          )}
         </p>
         {altered.length > 0 && (
           <Notice tone="bad" role="alert">
@@ -93,7 +109,9 @@ export function ReceiptView({ receipt, linked }: { receipt: Receipt; linked?: bo
         </Part>
       )}
       <Part title="Who decided">
-        {decisions.map((entry, index) => <Decision key={entry.seq} entry={entry} before={decisions[index - 1]} />)}
+        {decisions.map((entry, index) => (
+          <Decision key={entry.seq} entry={entry} before={decisions[index - 1]} />
+        ))}
         <p className="text-muted empty:hidden">
           {decisions.length === 0 && (status === "pending" ? "Nobody yet. " : "Nobody. ")}
           {terms && !isQuestion && describeTerms(terms)}
@@ -101,7 +119,13 @@ export function ReceiptView({ receipt, linked }: { receipt: Receipt; linked?: bo
       </Part>
       {!isQuestion && (
         <Part title="What ran">
-          {ranWith === undefined ? <p className="text-muted">{status === "pending" || status === "approved" ? "Nothing yet." : "Nothing."}</p> : <ValueView value={ranWith} dense />}
+          {ranWith === undefined ? (
+            <p className="text-muted">
+              {status === "pending" || status === "approved" ? "Nothing yet." : "Nothing."}
+            </p>
+          ) : (
+            <ValueView value={ranWith} dense />
+          )}
         </Part>
       )}
       {result !== undefined && (

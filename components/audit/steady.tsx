@@ -12,7 +12,11 @@ export function Steady({ heading, version, children }: Props): ReactNode {
     <div className="space-y-2">
       <div className="flex h-9 items-center justify-between gap-2">
         <p className="text-muted">{heading}</p>
-        {held.version !== version && <Button size="small" onClick={() => setHeld({ version, children })}>Show new entries</Button>}
+        {held.version !== version && (
+          <Button size="small" onClick={() => setHeld({ version, children })}>
+            Show new entries
+          </Button>
+        )}
       </div>
       <div className="space-y-4">{held.children}</div>
     </div>

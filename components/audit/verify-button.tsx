@@ -32,19 +32,35 @@ function VerifyForm(): ReactNode {
   }
   return (
     <form className="space-y-3" onSubmit={submit} onChange={() => setVerdict(undefined)}>
-      <Field label="An earlier head (optional)" hint="One that you kept elsewhere shows whether the trail was cut short or rewritten since.">
+      <Field
+        label="An earlier head (optional)"
+        hint="One that you kept elsewhere shows whether the trail was cut short or rewritten since."
+      >
         {(control) => <Input {...control} name="head" className="font-mono text-xs" autoComplete="off" />}
       </Field>
-      <Field label="An export (optional)" hint="Unfiltered, in JSON Lines. It is checked by itself, then against this trail.">
+      <Field
+        label="An export (optional)"
+        hint="Unfiltered, in JSON Lines. It is checked by itself, then against this trail."
+      >
         {(control) => (
-          <input {...control} type="file" name="file" className="w-full text-muted file:mr-2 file:h-7 file:rounded-md file:border file:border-line-strong file:px-2 file:font-medium file:text-ink file:text-xs" onChange={({ target }) => setHasFile(target.value !== "")} />
+          <input
+            {...control}
+            type="file"
+            name="file"
+            className="w-full text-muted file:mr-2 file:h-7 file:rounded-md file:border file:border-line-strong file:px-2 file:font-medium file:text-ink file:text-xs"
+            onChange={({ target }) => setHasFile(target.value !== "")}
+          />
         )}
       </Field>
       <Button type="submit" variant="primary" aria-disabled={busy}>
         {busy ? "Checking…" : hasFile ? "Check the file" : "Check the trail"}
       </Button>
       <ErrorNotice error={error?.fields?.[0] ?? error} />
-      {verdict && <Notice tone={verdict.ok ? "good" : "bad"} role={verdict.ok ? "status" : "alert"}>{describeVerdict(verdict)}</Notice>}
+      {verdict && (
+        <Notice tone={verdict.ok ? "good" : "bad"} role={verdict.ok ? "status" : "alert"}>
+          {describeVerdict(verdict)}
+        </Notice>
+      )}
       {verdict?.ok && verdict.head && (
         <div className="flex items-center gap-2">
           <code className="min-w-0 flex-1 text-muted text-xs wrap-anywhere">{verdict.head}</code>
@@ -63,7 +79,11 @@ export function VerifyButton(): ReactNode {
         <ShieldCheck /> Verify
       </Button>
       {open && (
-        <Dialog title="Verify the audit trail" description="Each entry's hash covers all before it. This finds the first that is altered or missing." onClose={() => setOpen(false)}>
+        <Dialog
+          title="Verify the audit trail"
+          description="Each entry's hash covers all before it. This finds the first that is altered or missing."
+          onClose={() => setOpen(false)}
+        >
           <VerifyForm />
         </Dialog>
       )}

@@ -10,7 +10,12 @@ export function BarRows({ rows }: { rows: Row[] }): ReactNode {
         <Fragment key={label}>
           <dt className="truncate">{label}</dt>
           <dd className="flex items-center gap-2 text-muted text-xs tabular-nums">
-            {value > 0 && <span style={{ width: `${(60 * value) / largest}%` }} className="h-3 min-w-0.5 shrink-0 rounded-r-xs bg-accent" />}
+            {value > 0 && (
+              <span
+                style={{ width: `${(60 * value) / largest}%` }}
+                className="h-3 min-w-0.5 shrink-0 rounded-r-xs bg-accent"
+              />
+            )}
             {text}
           </dd>
         </Fragment>

@@ -2,7 +2,8 @@ import type { ReactNode } from "react";
 
 type Props = { what: string; days: { day: string; value: number | null }[]; format(value: number): string };
 
-const dayName = (day: string): string => new Date(day).toLocaleDateString("en", { month: "short", day: "numeric", timeZone: "UTC" });
+const dayName = (day: string): string =>
+  new Date(day).toLocaleDateString("en", { month: "short", day: "numeric", timeZone: "UTC" });
 
 /** One bar a day, from zero. A screen reader gets the days as a list. */
 export function DayChart({ what, days, format }: Props): ReactNode {
@@ -16,7 +17,12 @@ export function DayChart({ what, days, format }: Props): ReactNode {
           return (
             <li key={day} title={text} className="relative flex min-w-0 flex-1 items-end hover:bg-hover">
               <span className="sr-only">{text}</span>
-              {Boolean(value) && <span style={{ height: `${(100 * (value ?? 0)) / largest}%` }} className="min-h-0.5 flex-1 rounded-t-xs bg-accent" />}
+              {Boolean(value) && (
+                <span
+                  style={{ height: `${(100 * (value ?? 0)) / largest}%` }}
+                  className="min-h-0.5 flex-1 rounded-t-xs bg-accent"
+                />
+              )}
             </li>
           );
         })}

@@ -9,11 +9,21 @@ export function Findings({ findings }: { findings: Finding[] }): ReactNode {
       {findings.map(({ kind, agent, tool, decided, corrected }) => (
         <Notice key={`${agent} ${tool}`} tone={kind === "often_corrected" ? "warn" : "accent"}>
           {kind === "often_corrected" ? (
-            <>People edited or rejected {corrected} of {decided} calls of <code>{tool}</code> by {agent}. Their reasons may show what its prompt lacks.</>
+            <>
+              People edited or rejected {corrected} of {decided} calls of <code>{tool}</code> by {agent}.
+              Their reasons may show what its prompt lacks.
+            </>
           ) : (
-            <>People approved all {decided} calls of <code>{tool}</code> by {agent} unchanged. A <code>when</code> in its rule could let the safe ones through.</>
+            <>
+              People approved all {decided} calls of <code>{tool}</code> by {agent} unchanged. A{" "}
+              <code>when</code> in its rule could let the safe ones through.
+            </>
           )}{" "}
-          <Link href={`/inbox?${new URLSearchParams({ view: "decided", agent, tool })}`} prefetch={false} className="underline underline-offset-2">
+          <Link
+            href={`/inbox?${new URLSearchParams({ view: "decided", agent, tool })}`}
+            prefetch={false}
+            className="underline underline-offset-2"
+          >
             See the calls
           </Link>
         </Notice>

@@ -22,8 +22,11 @@ export function InsightsView({ insights }: { insights: Insights }): ReactNode {
     "Median time to decision": duration(decisions.medianMs),
     "9 in 10 decided within": duration(decisions.p90Ms),
   };
-  const byDay = (key: "waiting" | "decided" | "medianMs") => daily.map((each) => ({ day: each.day, value: each[key] }));
-  const noCalls = agents.length === 0 && <p className="text-muted">No model reported its usage in this period.</p>;
+  const byDay = (key: "waiting" | "decided" | "medianMs") =>
+    daily.map((each) => ({ day: each.day, value: each[key] }));
+  const noCalls = agents.length === 0 && (
+    <p className="text-muted">No model reported its usage in this period.</p>
+  );
   return (
     <>
       <dl className="grid grid-cols-2 gap-4 lg:grid-cols-4">
@@ -40,7 +43,9 @@ export function InsightsView({ insights }: { insights: Insights }): ReactNode {
           <DayChart what="Backlog by day" days={byDay("waiting")} format={whole} />
         </Panel>
         <Panel title="Age of the backlog" about="How long each action that needs a person has waited.">
-          <BarRows rows={backlog.ages.map(({ label, count }) => ({ label, value: count, text: whole(count) }))} />
+          <BarRows
+            rows={backlog.ages.map(({ label, count }) => ({ label, value: count, text: whole(count) }))}
+          />
         </Panel>
         <Panel title="Decisions" about={`${plural(decisions.count, "call")} decided in this period.`}>
           <DayChart what="Decisions by day" days={byDay("decided")} format={whole} />
@@ -54,10 +59,31 @@ export function InsightsView({ insights }: { insights: Insights }): ReactNode {
       </Panel>
       <div className="grid gap-4 lg:grid-cols-2">
         <Panel title="Tokens by agent">
-          {noCalls || <BarRows rows={agents.map(({ agent, inputTokens, outputTokens }) => ({ label: agent, value: inputTokens + outputTokens, text: `${compact(inputTokens)} in, ${compact(outputTokens)} out` }))} />}
+          {noCalls || (
+            <BarRows
+              rows={agents.map(({ agent, inputTokens, outputTokens }) => ({
+                label: agent,
+                value: inputTokens + outputTokens,
+                text: `${compact(inputTokens)} in, ${compact(outputTokens)} out`,
+              }))}
+            />
+          )}
         </Panel>
         <Panel title="Estimated cost by agent">
-          {noCalls || <BarRows rows={agents.map(({ agent, cost, unpricedCalls }) => ({ label: agent, value: cost ?? 0, text: [cost !== null && formatCost(cost), unpricedCalls > 0 && `${plural(unpricedCalls, "call")} with no known price`].filter(Boolean).join(", and ") }))} />}
+          {noCalls || (
+            <BarRows
+              rows={agents.map(({ agent, cost, unpricedCalls }) => ({
+                label: agent,
+                value: cost ?? 0,
+                text: [
+                  cost !== null && formatCost(cost),
+                  unpricedCalls > 0 && `${plural(unpricedCalls, "call")} with no known price`,
+                ]
+                  .filter(Boolean)
+                  .join(", and "),
+              }))}
+            />
+          )}
         </Panel>
       </div>
     </>

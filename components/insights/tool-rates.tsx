@@ -23,7 +23,9 @@ function Rates({ tool }: { tool: ToolInsight }): ReactNode {
       </div>
       <div className="space-y-1">
         <div className="flex h-2.5 gap-px overflow-hidden rounded-xs bg-hover">
-          {present.map((outcome) => <span key={outcome} style={{ flexGrow: tool[outcome] }} className={COLOURS[outcome]} />)}
+          {present.map((outcome) => (
+            <span key={outcome} style={{ flexGrow: tool[outcome] }} className={COLOURS[outcome]} />
+          ))}
         </div>
         <p className="flex flex-wrap gap-x-3 text-muted text-xs tabular-nums">
           {present.map((outcome) => (
@@ -40,5 +42,11 @@ function Rates({ tool }: { tool: ToolInsight }): ReactNode {
 
 export function ToolRates({ tools }: { tools: ToolInsight[] }): ReactNode {
   if (tools.length === 0) return <p className="text-muted">Nothing was decided in this period.</p>;
-  return <ul className="divide-y border-t">{tools.map((tool) => <Rates key={`${tool.agent} ${tool.tool}`} tool={tool} />)}</ul>;
+  return (
+    <ul className="divide-y border-t">
+      {tools.map((tool) => (
+        <Rates key={`${tool.agent} ${tool.tool}`} tool={tool} />
+      ))}
+    </ul>
+  );
 }

@@ -15,7 +15,9 @@ async function tryNotifying(): Promise<string | undefined> {
     if ((await Notification.requestPermission()) !== "granted") {
       return "The browser did not allow notifications. Allow them in its settings for this site, then try again.";
     }
-    new Notification("Notifications are on", { body: "Countersign will tell you when something waits for you." });
+    new Notification("Notifications are on", {
+      body: "Countersign will tell you when something waits for you.",
+    });
   } catch {
     return "This browser does not show a page's notifications, as is usual on phones. An admin can send them to Slack.";
   }

@@ -14,16 +14,19 @@ const MOST_AT_ONCE = 3;
 /** Gives what each reading has that is news. The first reading is only the starting point. */
 function newsFilter(): (alerts: Alert[]) => Alert[] {
   let known: Set<string> | undefined;
-  let startedAt = "";
+  let startedAt = 0;
   return (alerts) => {
     const before = known;
     known = new Set(alerts.map(({ key }) => key));
     if (!before) {
-      startedAt = alerts.reduce((newest, { createdAt }) => (createdAt > newest ? createdAt : newest), "");
+      startedAt = Math.max(0, ...alerts.map(({ createdAt }) => Date.parse(createdAt)));
       return [];
     }
     // A long backlog is read from its newest end, so old actions come into view as others are decided.
-    return alerts.filter(({ key, event, createdAt }) => !before.has(key) && (event !== "action.pending" || createdAt > startedAt));
+    return alerts.filter(
+      ({ key, event, createdAt }) =>
+        !before.has(key) && (event !== "action.pending" || Date.parse(createdAt) > startedAt),
+    );
   };
 }
 

@@ -20,35 +20,73 @@ const POLL_MS = 2_000;
 
 type Operations = Record<"sendTest" | "retryNow" | "removeHook", Operation<{ webhookId: string }>>;
 
-function Delivery({ event, actionId, status, attempts, error, createdAt, nextAttemptAt }: DeliveryView): ReactNode {
+function Delivery({
+  event,
+  actionId,
+  status,
+  attempts,
+  error,
+  createdAt,
+  nextAttemptAt,
+}: DeliveryView): ReactNode {
   const title = ALERT_TITLES[event as AlertEvent] ?? "Test message";
   return (
     <li className="flex flex-wrap items-center gap-x-2 py-2 last:pb-0">
       {status === "delivered" && <Badge tone="good">Delivered</Badge>}
       {status === "failed" && <Badge tone="bad">Failed</Badge>}
-      {status === "queued" && <Badge tone={error ? "warn" : "neutral"}>{error ? "Will retry" : "Queued"}</Badge>}
-      {actionId ? <Link href={`/inbox/${actionId}`} prefetch={false} className="link">{title}</Link> : title}
+      {status === "queued" && (
+        <Badge tone={error ? "warn" : "neutral"}>{error ? "Will retry" : "Queued"}</Badge>
+      )}
+      {actionId ? (
+        <Link href={`/inbox/${actionId}`} prefetch={false} className="link">
+          {title}
+        </Link>
+      ) : (
+        title
+      )}
       <span className="ml-auto text-muted">
         <Time at={createdAt} />
       </span>
       {error && (
         <p className="w-full pt-1 text-muted">
           {error} Tried {plural(attempts, "time")}
-          {nextAttemptAt && <>, next <Time at={nextAttemptAt} /></>}.
+          {nextAttemptAt && (
+            <>
+              , next <Time at={nextAttemptAt} />
+            </>
+          )}
+          .
         </p>
       )}
     </li>
   );
 }
 
-function Controls({ webhook, sendTest, retryNow, removeHook }: Operations & { webhook: WebhookView }): ReactNode {
+function Controls({
+  webhook,
+  sendTest,
+  retryNow,
+  removeHook,
+}: Operations & { webhook: WebhookView }): ReactNode {
   const [test, retry] = [useChange(sendTest), useChange(retryNow)];
   const input = { webhookId: webhook.id };
   return (
     <>
-      {webhook.failing > 0 && <Button size="small" disabled={retry.disabled} onClick={() => retry.run(input)}>Retry now</Button>}
-      <Button size="small" disabled={test.disabled} onClick={() => test.run(input)}>Send a test</Button>
-      <ConfirmButton verb="Remove" subject={spellInvisible(webhook.name)} consequence="Messages that it has not yet received are dropped." operation={removeHook} input={input} />
+      {webhook.failing > 0 && (
+        <Button size="small" disabled={retry.disabled} onClick={() => retry.run(input)}>
+          Retry now
+        </Button>
+      )}
+      <Button size="small" disabled={test.disabled} onClick={() => test.run(input)}>
+        Send a test
+      </Button>
+      <ConfirmButton
+        verb="Remove"
+        subject={spellInvisible(webhook.name)}
+        consequence="Messages that it has not yet received are dropped."
+        operation={removeHook}
+        input={input}
+      />
       <div className="w-full empty:hidden">
         <ErrorNotice error={test.error ?? retry.error} />
       </div>
@@ -56,7 +94,13 @@ function Controls({ webhook, sendTest, retryNow, removeHook }: Operations & { we
   );
 }
 
-export function WebhookCard({ webhook, operations }: { webhook: WebhookView; operations?: Operations }): ReactNode {
+export function WebhookCard({
+  webhook,
+  operations,
+}: {
+  webhook: WebhookView;
+  operations?: Operations;
+}): ReactNode {
   const { name, kind, host, events, failing, deliveries } = webhook;
   const refresh = useRefresh();
   useEffect(() => {
@@ -77,9 +121,15 @@ export function WebhookCard({ webhook, operations }: { webhook: WebhookView; ope
         </div>
         {operations && <Controls webhook={webhook} {...operations} />}
       </div>
-      {failing > 0 && <Notice tone="bad">{plural(failing, "message")} did not get through. No run is held up by this.</Notice>}
+      {failing > 0 && (
+        <Notice tone="bad">
+          {plural(failing, "message")} did not get through. No run is held up by this.
+        </Notice>
+      )}
       <ul aria-label="Recent messages" className="divide-y border-t empty:hidden">
-        {deliveries.map((delivery) => <Delivery key={delivery.id} {...delivery} />)}
+        {deliveries.map((delivery) => (
+          <Delivery key={delivery.id} {...delivery} />
+        ))}
       </ul>
     </article>
   );

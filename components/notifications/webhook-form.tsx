@@ -20,14 +20,20 @@ export function WebhookForm({ add }: { add: Operation<NewWebhook, { secret: stri
     event.preventDefault();
     const form = event.currentTarget;
     const values = new FormData(form);
-    const result = await run({ ...Object.fromEntries(values), events: values.getAll("events") } as NewWebhook);
+    const result = await run({
+      ...Object.fromEntries(values),
+      events: values.getAll("events"),
+    } as NewWebhook);
     if (!result?.ok) return;
     setSecret(result.value.secret);
     form.reset();
   }
 
   return (
-    <Panel title="Add a webhook" about="It is sent each action's summary and a link to its card, and not its arguments.">
+    <Panel
+      title="Add a webhook"
+      about="It is sent each action's summary and a link to its card, and not its arguments."
+    >
       <form method="post" className="space-y-3" onSubmit={submit}>
         <div className="grid gap-3 sm:grid-cols-2">
           <Field label="Kind">
@@ -38,9 +44,15 @@ export function WebhookForm({ add }: { add: Operation<NewWebhook, { secret: stri
               </Select>
             )}
           </Field>
-          <Field label="Name (optional)">{(control) => <Input {...control} name="name" maxLength={100} autoComplete="off" />}</Field>
+          <Field label="Name (optional)">
+            {(control) => <Input {...control} name="name" maxLength={100} autoComplete="off" />}
+          </Field>
         </div>
-        <Field label="URL" hint="It is stored encrypted, and only its host is shown again." error={errorAt("url")}>
+        <Field
+          label="URL"
+          hint="It is stored encrypted, and only its host is shown again."
+          error={errorAt("url")}
+        >
           {(control) => <Input {...control} name="url" type="url" required autoComplete="off" />}
         </Field>
         <fieldset className="flex flex-wrap gap-x-4 gap-y-1">
@@ -57,7 +69,13 @@ export function WebhookForm({ add }: { add: Operation<NewWebhook, { secret: stri
         </Button>
       </form>
       {!errorAt("url") && <ErrorNotice error={error?.fields?.[0] ?? error} />}
-      {secret && <ShownOnce label="Signing secret" hint="Give it to the receiver now. It is not shown again." value={secret} />}
+      {secret && (
+        <ShownOnce
+          label="Signing secret"
+          hint="Give it to the receiver now. It is not shown again."
+          value={secret}
+        />
+      )}
     </Panel>
   );
 }

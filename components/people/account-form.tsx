@@ -7,7 +7,10 @@ import { ErrorNotice } from "@/components/ui/notice";
 import { useHydrated } from "@/components/ui/use-hydrated";
 import { type Operation, useOperation } from "@/components/ui/use-operation";
 
-export type AccountField<Name> = Pick<ComponentProps<"input">, "type" | "autoComplete" | "defaultValue" | "readOnly"> & {
+export type AccountField<Name> = Pick<
+  ComponentProps<"input">,
+  "type" | "autoComplete" | "defaultValue" | "readOnly"
+> & {
   name: Name;
   label: string;
   hint?: string;

@@ -36,12 +36,22 @@ export function InviteForm({ invite }: Props): ReactNode {
         <div className="grid gap-3 sm:grid-cols-2">
           <Field label="Role" hint={ROLE_DESCRIPTIONS[role]}>
             {(control) => (
-              <Select {...control} className="w-full" disabled={!hydrated} value={role} onChange={({ target }) => setRole(target.value as Role)}>
+              <Select
+                {...control}
+                className="w-full"
+                disabled={!hydrated}
+                value={role}
+                onChange={({ target }) => setRole(target.value as Role)}
+              >
                 <RoleOptions />
               </Select>
             )}
           </Field>
-          <Field label="Email (optional)" hint="Only this address can then use the link." error={errorAt("email")}>
+          <Field
+            label="Email (optional)"
+            hint="Only this address can then use the link."
+            error={errorAt("email")}
+          >
             {(control) => <Input {...control} name="email" type="email" autoComplete="off" />}
           </Field>
         </div>

@@ -22,7 +22,13 @@ export function InviteList({ invites, withdraw }: Props): ReactNode {
               </p>
             </div>
             {withdraw && (
-              <ConfirmButton verb="Withdraw" subject={`the invitation for ${email ?? `one ${role}`}`} consequence="Its link stops working." operation={withdraw} input={{ inviteId: id }} />
+              <ConfirmButton
+                verb="Withdraw"
+                subject={`the invitation for ${email ?? `one ${role}`}`}
+                consequence="Its link stops working."
+                operation={withdraw}
+                input={{ inviteId: id }}
+              />
             )}
           </li>
         ))}

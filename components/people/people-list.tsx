@@ -22,7 +22,11 @@ export function PeopleList({ people, myId, operations }: Props): ReactNode {
             </p>
             <p className="text-muted">{person.email}</p>
           </div>
-          {operations ? <PersonControls person={person} isMe={person.id === myId} {...operations} /> : <Badge>{humanize(person.role)}</Badge>}
+          {operations ? (
+            <PersonControls person={person} isMe={person.id === myId} {...operations} />
+          ) : (
+            <Badge>{humanize(person.role)}</Badge>
+          )}
         </li>
       ))}
     </ul>

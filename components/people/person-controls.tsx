@@ -46,12 +46,22 @@ export function PersonControls({ person, isMe, update, resetLink }: Props): Reac
 
   return (
     <>
-      <Select aria-label={`Role of ${name}`} disabled={!hydrated} value={chosen} onChange={({ target }) => choose(target.value as Role)}>
+      <Select
+        aria-label={`Role of ${name}`}
+        disabled={!hydrated}
+        value={chosen}
+        onChange={({ target }) => choose(target.value as Role)}
+      >
         <RoleOptions />
       </Select>
       {person.active ? (
         <>
-          <Button size="small" disabled={!hydrated} aria-label={`Reset password of ${name}`} onClick={makeLink}>
+          <Button
+            size="small"
+            disabled={!hydrated}
+            aria-label={`Reset password of ${name}`}
+            onClick={makeLink}
+          >
             Reset password
           </Button>
           <ConfirmButton
@@ -63,7 +73,12 @@ export function PersonControls({ person, isMe, update, resetLink }: Props): Reac
           />
         </>
       ) : (
-        <Button size="small" disabled={change.disabled} aria-label={`Reactivate ${name}`} onClick={() => change.run({ personId, active: true })}>
+        <Button
+          size="small"
+          disabled={change.disabled}
+          aria-label={`Reactivate ${name}`}
+          onClick={() => change.run({ personId, active: true })}
+        >
           Reactivate
         </Button>
       )}
@@ -75,7 +90,12 @@ export function PersonControls({ person, isMe, update, resetLink }: Props): Reac
           <Button size="small" onClick={() => choose(person.role)}>
             Cancel
           </Button>
-          <Button size="small" variant="primary" aria-disabled={change.busy} onClick={() => change.run({ personId, role: chosen })}>
+          <Button
+            size="small"
+            variant="primary"
+            aria-disabled={change.busy}
+            onClick={() => change.run({ personId, role: chosen })}
+          >
             Make {chosen}
           </Button>
         </div>
@@ -84,8 +104,16 @@ export function PersonControls({ person, isMe, update, resetLink }: Props): Reac
         <ErrorNotice error={change.error ?? reset.error} />
       </div>
       {link && (
-        <Dialog title={`Reset the password of ${name}`} description="Send them this link. Their password and sessions last until it is used." onClose={() => setLink(undefined)}>
-          <ShownOnce label="Reset link" hint="It works once, within 24 hours, and is shown only now." value={link} />
+        <Dialog
+          title={`Reset the password of ${name}`}
+          description="Send them this link. Their password and sessions last until it is used."
+          onClose={() => setLink(undefined)}
+        >
+          <ShownOnce
+            label="Reset link"
+            hint="It works once, within 24 hours, and is shown only now."
+            value={link}
+          />
         </Dialog>
       )}
     </>

@@ -14,13 +14,17 @@ const PROBLEMS = new Map<unknown, string>([
   ["account_not_linked", UNVERIFIED],
 ]);
 
-const OTHER = "Single sign-on did not finish. Try again. If it keeps failing, an admin will find why in the log.";
+const OTHER =
+  "Single sign-on did not finish. Try again. If it keeps failing, an admin will find why in the log.";
 
 export function SingleSignOn({ next, error }: { next: string; error?: unknown }): ReactNode {
   return (
     <>
       {error !== undefined && <ErrorNotice error={{ message: PROBLEMS.get(error) ?? OTHER }} />}
-      <a href={`/api/auth/sign-in/oidc?next=${encodeURIComponent(next)}`} className={clsx(buttonClass(), "w-full")}>
+      <a
+        href={`/api/auth/sign-in/oidc?next=${encodeURIComponent(next)}`}
+        className={clsx(buttonClass(), "w-full")}
+      >
         Continue with single sign-on
       </a>
       <p className="text-center text-muted text-xs">or with a password</p>

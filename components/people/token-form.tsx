@@ -18,7 +18,10 @@ export function TokenForm({ create }: Props): ReactNode {
     event.preventDefault();
     const form = event.currentTarget;
     const values = new FormData(form);
-    const result = await run({ name: String(values.get("name")), days: Number(values.get("days")) || undefined });
+    const result = await run({
+      name: String(values.get("name")),
+      days: Number(values.get("days")) || undefined,
+    });
     if (!result?.ok) return;
     setToken(result.value.token);
     form.reset();

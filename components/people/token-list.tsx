@@ -23,13 +23,30 @@ export function TokenList({ tokens, withOwners, revoke }: Props): ReactNode {
               </p>
               <p className="text-muted">
                 {withOwners && `${spellInvisible(owner.name)} · `}
-                {lastUsedAt ? <>Used <Time at={lastUsedAt} /></> : "Never used"}
-                {expiresAt && !expired && <> · expires <Time at={expiresAt} /></>}
+                {lastUsedAt ? (
+                  <>
+                    Used <Time at={lastUsedAt} />
+                  </>
+                ) : (
+                  "Never used"
+                )}
+                {expiresAt && !expired && (
+                  <>
+                    {" "}
+                    · expires <Time at={expiresAt} />
+                  </>
+                )}
               </p>
             </div>
             {expired && <Badge>Expired</Badge>}
             {revoke && (
-              <ConfirmButton verb="Revoke" subject={spellInvisible(name)} consequence="Whatever uses this token is refused from now on." operation={revoke} input={{ tokenId: id }} />
+              <ConfirmButton
+                verb="Revoke"
+                subject={spellInvisible(name)}
+                consequence="Whatever uses this token is refused from now on."
+                operation={revoke}
+                input={{ tokenId: id }}
+              />
             )}
           </li>
         );

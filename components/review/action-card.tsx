@@ -80,7 +80,14 @@ export function ActionCard(props: Props): ReactNode {
           {waiting && <ForkWarning ran={context?.ranInRelative ?? null} />}
           <UnsentDraft review={review} />
           {action.decisions.length > 0 && (
-            <Section title="Decisions" aside={<a href={`/receipts/${action.id}`} className="link">Receipt</a>}>
+            <Section
+              title="Decisions"
+              aside={
+                <a href={`/receipts/${action.id}`} className="link">
+                  Receipt
+                </a>
+              }
+            >
               <DecisionRecord action={action} />
             </Section>
           )}

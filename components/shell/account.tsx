@@ -36,7 +36,11 @@ export function Account({ actor, signOut }: { actor: Actor; signOut: Operation<v
     } else if (result) toast.error(result.error.message);
   }
   useCommands([
-    { label: "Your account: notifications, tokens, password", group: "Go to", run: () => router.push("/account") },
+    {
+      label: "Your account: notifications, tokens, password",
+      group: "Go to",
+      run: () => router.push("/account"),
+    },
     { label: "Switch between light and dark", group: "General", run: switchTheme },
     { label: "Sign out", group: "General", run: leave },
   ]);
@@ -48,7 +52,13 @@ export function Account({ actor, signOut }: { actor: Actor; signOut: Operation<v
         </p>
         <p className="text-muted text-xs">{humanize(actor.role)}</p>
       </div>
-      <Link href="/account" prefetch={false} aria-label="Your account" title="Your account" className={buttonClass({ variant: "ghost", size: "icon" })}>
+      <Link
+        href="/account"
+        prefetch={false}
+        aria-label="Your account"
+        title="Your account"
+        className={buttonClass({ variant: "ghost", size: "icon" })}
+      >
         <Settings />
       </Link>
       <Button

@@ -28,13 +28,31 @@ function placesFor(actor: Actor, waiting: number, failingWebhooks: number): Plac
     { href: "/threads", label: "Threads", icon: <MessagesSquare /> },
     { href: "/agents", alsoAt: "/agents/", label: "Agents", icon: <Bot /> },
     can(actor, "readInsights") && { href: "/insights", label: "Insights", icon: <ChartColumn /> },
-    can(actor, "readAudit") && { href: "/audit", alsoAt: "/receipts/", label: "Audit trail", icon: <ScrollText /> },
+    can(actor, "readAudit") && {
+      href: "/audit",
+      alsoAt: "/receipts/",
+      label: "Audit trail",
+      icon: <ScrollText />,
+    },
     can(actor, "readPeople") && { href: "/people", label: "People", icon: <Users /> },
-    can(actor, "readWebhooks") && { href: "/webhooks", label: "Webhooks", icon: <Webhook />, warning: failingWebhooks > 0 ? "Failing" : undefined },
+    can(actor, "readWebhooks") && {
+      href: "/webhooks",
+      label: "Webhooks",
+      icon: <Webhook />,
+      warning: failingWebhooks > 0 ? "Failing" : undefined,
+    },
   ].filter((place) => place !== false);
 }
 
-export function AppShell({ actor, waiting, failingWebhooks, recent, workerAlive, signOut, children }: Props): ReactNode {
+export function AppShell({
+  actor,
+  waiting,
+  failingWebhooks,
+  recent,
+  workerAlive,
+  signOut,
+  children,
+}: Props): ReactNode {
   return (
     <LiveProvider personId={actor.id}>
       <div className="flex h-dvh max-md:flex-col print:h-auto">

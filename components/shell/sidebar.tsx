@@ -11,7 +11,14 @@ import { Button } from "@/components/ui/button";
 import { NavLink } from "@/components/ui/nav-link";
 import { Logo } from "./logo";
 
-export type Place = { href: string; label: string; icon: ReactNode; alsoAt?: string; count?: number; warning?: string };
+export type Place = {
+  href: string;
+  label: string;
+  icon: ReactNode;
+  alsoAt?: string;
+  count?: number;
+  warning?: string;
+};
 
 /** A column on a wide screen. On a narrow one it is a bar whose menu covers the page. */
 export function Sidebar({ places, children }: { places: Place[]; children: ReactNode }): ReactNode {
@@ -40,7 +47,10 @@ export function Sidebar({ places, children }: { places: Place[]; children: React
     <nav
       aria-label="Main"
       data-open={open || undefined}
-      className={clsx("peer flex min-h-0 flex-col px-2 md:w-56 md:py-2 print:hidden", open && "max-md:flex-1")}
+      className={clsx(
+        "peer flex min-h-0 flex-col px-2 md:w-56 md:py-2 print:hidden",
+        open && "max-md:flex-1",
+      )}
     >
       <div className="flex h-12 shrink-0 items-center gap-1 pl-2">
         <Logo />

@@ -16,7 +16,13 @@ type Props<Input> = {
 };
 
 /** Asks before a change that cannot be taken back. */
-export function ConfirmButton<Input>({ verb, subject, consequence, operation, input }: Props<Input>): ReactNode {
+export function ConfirmButton<Input>({
+  verb,
+  subject,
+  consequence,
+  operation,
+  input,
+}: Props<Input>): ReactNode {
   const { run, disabled, error, clearError } = useChange(operation);
   const [open, setOpen] = useState(false);
   function close(): void {
@@ -25,7 +31,12 @@ export function ConfirmButton<Input>({ verb, subject, consequence, operation, in
   }
   return (
     <>
-      <Button size="small" disabled={disabled} aria-label={`${verb} ${subject}`} onClick={() => setOpen(true)}>
+      <Button
+        size="small"
+        disabled={disabled}
+        aria-label={`${verb} ${subject}`}
+        onClick={() => setOpen(true)}
+      >
         {verb}
       </Button>
       {open && (
@@ -33,7 +44,11 @@ export function ConfirmButton<Input>({ verb, subject, consequence, operation, in
           <ErrorNotice error={error} />
           <div className="flex justify-end gap-2">
             <Button onClick={close}>Cancel</Button>
-            <Button variant="danger" aria-disabled={disabled} onClick={async () => (await run(input))?.ok && close()}>
+            <Button
+              variant="danger"
+              aria-disabled={disabled}
+              onClick={async () => (await run(input))?.ok && close()}
+            >
               {verb}
             </Button>
           </div>

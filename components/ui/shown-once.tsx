@@ -10,7 +10,13 @@ export function ShownOnce({ label, hint, value }: { label: string; hint: string;
     <Field label={label} hint={hint}>
       {(control) => (
         <div className="flex gap-2">
-          <Input {...control} readOnly value={value} className="font-mono text-xs" onFocus={({ target }) => target.select()} />
+          <Input
+            {...control}
+            readOnly
+            value={value}
+            className="font-mono text-xs"
+            onFocus={({ target }) => target.select()}
+          />
           <CopyButton text={value} label="Copy" />
         </div>
       )}

@@ -1,10 +1,10 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type ParseArgsConfig, format, parseArgs } from "node:util";
+import { format, type ParseArgsConfig, parseArgs } from "node:util";
 import { errorMessage, StartupError } from "@/lib/domain/errors";
-import { redact } from "@/lib/infra/redact";
 import { packageRoot } from "@/lib/infra/package-root";
+import { redact } from "@/lib/infra/redact";
 import { Closers } from "./closers";
 
 type Command = {

@@ -19,9 +19,11 @@ export type Story = {
 };
 
 function statusAfter({ type, details }: AuditEntryView): ActionStatus {
-  if (type === "action.proposed") return (details.terms as Terms | undefined)?.approvals === 0 ? "approved" : "pending";
+  if (type === "action.proposed")
+    return (details.terms as Terms | undefined)?.approvals === 0 ? "approved" : "pending";
   if (type === "action.decided") return details.status as ActionStatus;
-  if (type === "action.resolved") return details.outcome === "retry" ? "approved" : (details.outcome as ActionStatus);
+  if (type === "action.resolved")
+    return details.outcome === "retry" ? "approved" : (details.outcome as ActionStatus);
   return type === "action.started" ? "running" : (type.replace("action.", "") as ActionStatus);
 }
 
@@ -29,7 +31,10 @@ export function storyOf({ entries }: Receipt): Story {
   const proposal = entries.find(({ type }) => type === "action.proposed");
   const { summary = "An action", tool = "", agent = "", subagentPath = [], terms } = proposal?.details ?? {};
   const last = entries.at(-1);
-  const result = last?.actor && last.type !== "action.cancelled" ? undefined : (last?.details.outcome ?? last?.details.cause);
+  const result =
+    last?.actor && last.type !== "action.cancelled"
+      ? undefined
+      : (last?.details.outcome ?? last?.details.cause);
   return {
     summary: String(summary),
     tool: String(tool),

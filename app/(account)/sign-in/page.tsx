@@ -1,12 +1,12 @@
 import type { Metadata } from "next";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
+import { ownPath } from "@/app/_server/own-path";
 import { currentActor } from "@/app/_server/page-actor";
 import { AccountForm } from "@/components/people/account-form";
-import { ownPath } from "@/app/_server/own-path";
 import { SingleSignOn } from "@/components/people/single-sign-on";
-import { settings } from "@/lib/infra/settings";
 import { Notice } from "@/components/ui/notice";
+import { settings } from "@/lib/infra/settings";
 import { needsFirstAdmin } from "@/lib/server/users/needs-first-admin";
 import { enter } from "../actions";
 

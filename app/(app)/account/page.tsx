@@ -17,9 +17,15 @@ import { newPassword, newToken, revoke } from "./actions";
 
 export const metadata: Metadata = { title: "Your account" };
 
-export default async function AccountPage(props: { searchParams: Promise<{ changed?: string }> }): Promise<ReactNode> {
+export default async function AccountPage(props: {
+  searchParams: Promise<{ changed?: string }>;
+}): Promise<ReactNode> {
   const actor = await pageActor();
-  const [tokens, usesPassword, { changed }] = await Promise.all([listTokens(actor), hasPassword(actor), props.searchParams]);
+  const [tokens, usesPassword, { changed }] = await Promise.all([
+    listTokens(actor),
+    hasPassword(actor),
+    props.searchParams,
+  ]);
   return (
     <>
       <PageHeader title="Your account">
@@ -32,24 +38,49 @@ export default async function AccountPage(props: { searchParams: Promise<{ chang
           </Notice>
         )}
         {can(actor, "chat") && (
-          <Panel title="Browser notifications" about="While a tab is open, this browser tells you when something starts to wait for you, is about to expire, or has an unknown outcome.">
+          <Panel
+            title="Browser notifications"
+            about="While a tab is open, this browser tells you when something starts to wait for you, is about to expire, or has an unknown outcome."
+          >
             <AlertSwitch personId={actor.id} />
           </Panel>
         )}
         <Panel
           title="API tokens"
-          about={<>A token acts as you, with your role, in the <a href="/api/v1/openapi.json" className="link">HTTP API</a>.</>}
+          about={
+            <>
+              A token acts as you, with your role, in the{" "}
+              <a href="/api/v1/openapi.json" className="link">
+                HTTP API
+              </a>
+              .
+            </>
+          }
         >
           <TokenForm create={newToken} />
           <TokenList tokens={tokens} revoke={revoke} />
         </Panel>
         {usesPassword && (
-          <Panel title="Password" about="Changing it signs you out everywhere else. Your tokens keep working.">
+          <Panel
+            title="Password"
+            about="Changing it signs you out everywhere else. Your tokens keep working."
+          >
             <div className="max-w-xs">
               <AccountForm
                 fields={[
-                  { name: "current", label: "Current password", type: "password", autoComplete: "current-password" },
-                  { name: "password", label: "New password", type: "password", autoComplete: "new-password", hint: `At least ${PASSWORD_LENGTH.min} characters.` },
+                  {
+                    name: "current",
+                    label: "Current password",
+                    type: "password",
+                    autoComplete: "current-password",
+                  },
+                  {
+                    name: "password",
+                    label: "New password",
+                    type: "password",
+                    autoComplete: "new-password",
+                    hint: `At least ${PASSWORD_LENGTH.min} characters.`,
+                  },
                 ]}
                 button="Change password"
                 submit={newPassword}

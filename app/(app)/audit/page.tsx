@@ -28,43 +28,75 @@ const RECEIPTS = 3;
 
 type Query = Record<string, string>;
 
-async function Results({ actor, filters, cursor }: { actor: Actor; filters: Query; cursor?: string }): Promise<ReactNode> {
+async function Results({
+  actor,
+  filters,
+  cursor,
+}: {
+  actor: Actor;
+  filters: Query;
+  cursor?: string;
+}): Promise<ReactNode> {
   const { error } = listAuditSchema.safeParse({ ...filters, cursor });
   if (error) return <ErrorNotice error={{ message: describeFields(toFieldErrors(error.issues)) }} />;
   const { items, next } = await listAudit(actor, { ...filters, cursor });
   const actionIds = [...new Set(items.flatMap(({ actionId }) => actionId ?? []))];
   const answered = (filters.q || filters.actionId) && !cursor ? actionIds.slice(0, RECEIPTS) : [];
   const receipts = await Promise.all(answered.map((actionId) => getReceipt(actor, { actionId })));
-  const version = [items, ...receipts.map(({ entries }) => entries)].flat().map(({ seq }) => seq).join();
+  const version = [items, ...receipts.map(({ entries }) => entries)]
+    .flat()
+    .map(({ seq }) => seq)
+    .join();
   return (
     <Steady heading="Newest first" version={version}>
-      {receipts.map((receipt) => <ReceiptView key={receipt.actionId} receipt={receipt} linked />)}
+      {receipts.map((receipt) => (
+        <ReceiptView key={receipt.actionId} receipt={receipt} linked />
+      ))}
       {answered.length > 0 && (
         <h2 className="pt-2 text-muted">
-          Entries that match{actionIds.length > answered.length && `, which are of more actions than the ${RECEIPTS} above`}
+          Entries that match
+          {actionIds.length > answered.length && `, which are of more actions than the ${RECEIPTS} above`}
         </h2>
       )}
-      {items.length > 0 ? <EntryList entries={items} /> : (
-        <EmptyState icon={ScrollText} title="No entries match">An entry must have every word that you search for.</EmptyState>
+      {items.length > 0 ? (
+        <EntryList entries={items} />
+      ) : (
+        <EmptyState icon={ScrollText} title="No entries match">
+          An entry must have every word that you search for.
+        </EmptyState>
       )}
-      {next && <PageLink href={`/audit?${new URLSearchParams({ ...filters, cursor: next })}`}>Older entries</PageLink>}
+      {next && (
+        <PageLink href={`/audit?${new URLSearchParams({ ...filters, cursor: next })}`}>
+          Older entries
+        </PageLink>
+      )}
     </Steady>
   );
 }
 
-export default async function AuditPage(props: { searchParams: Promise<Partial<Query>> }): Promise<ReactNode> {
+export default async function AuditPage(props: {
+  searchParams: Promise<Partial<Query>>;
+}): Promise<ReactNode> {
   const actor = await pageActor();
   const people = await orNotFound(listPeople(actor));
   const query = await props.searchParams;
   const filters = Object.fromEntries(
-    Object.keys(auditFiltersSchema.shape).flatMap((name) => (query[name] ? [[name, String(query[name])]] : [])),
+    Object.keys(auditFiltersSchema.shape).flatMap((name) =>
+      query[name] ? [[name, String(query[name])]] : [],
+    ),
   );
   const search = new URLSearchParams(filters);
   return (
     <>
       <PageHeader title="Audit trail">
         {Object.entries({ csv: "CSV", jsonl: "JSONL" }).map(([format, label]) => (
-          <a key={format} href={`/api/v1/audit/export?format=${format}&${search}`} aria-label={`Export ${label}`} title="Exports every entry that the filters match" className={buttonClass({ variant: "ghost", size: "small" })}>
+          <a
+            key={format}
+            href={`/api/v1/audit/export?format=${format}&${search}`}
+            aria-label={`Export ${label}`}
+            title="Exports every entry that the filters match"
+            className={buttonClass({ variant: "ghost", size: "small" })}
+          >
             <Download /> {label}
           </a>
         ))}

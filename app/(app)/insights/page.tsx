@@ -14,12 +14,23 @@ export const metadata: Metadata = { title: "Insights" };
 
 export default async function InsightsPage(props: { searchParams: Promise<unknown> }): Promise<ReactNode> {
   const actor = await pageActor();
-  const insights = await orNotFound(getInsights(actor, getInsightsSchema.safeParse(await props.searchParams).data));
+  const insights = await orNotFound(
+    getInsights(actor, getInsightsSchema.safeParse(await props.searchParams).data),
+  );
   return (
     <>
       <PageHeader title="Insights">
         {PERIODS.map((days) => (
-          <Link key={days} href={`/insights?days=${days}`} prefetch={false} aria-current={days === insights.days ? "true" : undefined} className={buttonClass({ variant: days === insights.days ? "secondary" : "ghost", size: "small" })}>
+          <Link
+            key={days}
+            href={`/insights?days=${days}`}
+            prefetch={false}
+            aria-current={days === insights.days ? "true" : undefined}
+            className={buttonClass({
+              variant: days === insights.days ? "secondary" : "ghost",
+              size: "small",
+            })}
+          >
             {days} days
           </Link>
         ))}

@@ -29,7 +29,11 @@ export default async function PeoplePage(): Promise<ReactNode> {
       <PageHeader title="People" />
       <PageBody label="People">
         {manages && <InviteForm invite={invite} />}
-        <PeopleList people={people} myId={actor.id} operations={manages ? { update, resetLink } : undefined} />
+        <PeopleList
+          people={people}
+          myId={actor.id}
+          operations={manages ? { update, resetLink } : undefined}
+        />
         <InviteList invites={invites} withdraw={manages ? withdraw : undefined} />
         {tokens.length > 0 && (
           <Panel title="API tokens" about="Each acts as the person who made it.">

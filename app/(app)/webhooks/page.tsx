@@ -23,7 +23,9 @@ export default async function WebhooksPage(): Promise<ReactNode> {
       <PageHeader title="Webhooks" />
       <PageBody label="Webhooks">
         {operations && <WebhookForm add={addHook} />}
-        {webhooks.map((webhook) => <WebhookCard key={webhook.id} webhook={webhook} operations={operations} />)}
+        {webhooks.map((webhook) => (
+          <WebhookCard key={webhook.id} webhook={webhook} operations={operations} />
+        ))}
         {webhooks.length === 0 && (
           <EmptyState icon={Webhook} title="No webhooks">
             A webhook tells Slack or a service of yours when an action needs a person.

@@ -2,9 +2,9 @@ import { posix } from "node:path";
 import type { StructuredToolInterface } from "@langchain/core/tools";
 import { type BackendProtocolV2, createFilesystemMiddleware, type FilesystemPermission } from "deepagents";
 import { errorMessage } from "@/lib/domain/errors";
-import { redact } from "@/lib/infra/redact";
 import type { JsonObject } from "@/lib/domain/json";
 import type { FileSnapshot } from "@/lib/domain/review";
+import { redact } from "@/lib/infra/redact";
 
 type Files = BackendProtocolV2;
 

@@ -2,13 +2,13 @@ import { z } from "zod";
 import { agents } from "@/lib/agent/registry";
 import { whyForbidden } from "@/lib/domain/action";
 import { AppError, errorMessage, parseInput } from "@/lib/domain/errors";
-import { redact } from "@/lib/infra/redact";
 import { fromJsonText, isRecord, toJsonText } from "@/lib/domain/json";
 import { jsonSchema, pastJsonLimit } from "@/lib/domain/limits";
 import { type Actor, requirePermission } from "@/lib/domain/people";
 import type { Preview } from "@/lib/domain/review";
 import { oneLine } from "@/lib/domain/text";
 import { db } from "@/lib/infra/database";
+import { redact } from "@/lib/infra/redact";
 import { currentArgs, findAction, subjectOf } from "./action-rows";
 import { validArgs } from "./check-args";
 

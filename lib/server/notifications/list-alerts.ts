@@ -30,7 +30,13 @@ function toAlert(row: Row): Alert {
   const pending = isExpiring(row) ? "action.expiring" : "action.pending";
   const event = row.status === "unknown" ? "action.unknown" : pending;
   const key = [event, row.id, row.revision, row.startedAt?.getTime()].join(":");
-  return { key, event, actionId: row.id, summary: oneLine(row.summary, 200), createdAt: row.createdAt.toISOString() };
+  return {
+    key,
+    event,
+    actionId: row.id,
+    summary: oneLine(row.summary, 200),
+    createdAt: row.createdAt.toISOString(),
+  };
 }
 
 /** The newest things that wait for this person in particular, for their browser to announce. */

@@ -3,8 +3,8 @@ import type { ReactNode } from "react";
 import { AccountForm } from "@/components/people/account-form";
 import { SingleSignOn } from "@/components/people/single-sign-on";
 import { SpentLink } from "@/components/people/spent-link";
-import { settings } from "@/lib/infra/settings";
 import { ROLE_DESCRIPTIONS } from "@/lib/domain/people";
+import { settings } from "@/lib/infra/settings";
 import { PASSWORD_LENGTH } from "@/lib/server/users/auth";
 import { readInvite } from "@/lib/server/users/read-invite";
 import { join } from "../../actions";
@@ -33,7 +33,14 @@ export default async function InvitePage({
       <AccountForm
         fields={[
           { name: "name", label: "Name", autoComplete: "name" },
-          { name: "email", label: "Email", type: "email", autoComplete: "username", defaultValue: invite.email ?? "", readOnly: invite.email !== null },
+          {
+            name: "email",
+            label: "Email",
+            type: "email",
+            autoComplete: "username",
+            defaultValue: invite.email ?? "",
+            readOnly: invite.email !== null,
+          },
           {
             name: "password",
             label: "Password",

@@ -19,7 +19,15 @@ export default async function ResetPage(props: { params: Promise<{ token: string
         <p className="text-muted wrap-anywhere">For {person.email}. This signs you out everywhere else.</p>
       </div>
       <AccountForm
-        fields={[{ name: "password", label: "New password", type: "password", autoComplete: "new-password", hint: `At least ${PASSWORD_LENGTH.min} characters.` }]}
+        fields={[
+          {
+            name: "password",
+            label: "New password",
+            type: "password",
+            autoComplete: "new-password",
+            hint: `At least ${PASSWORD_LENGTH.min} characters.`,
+          },
+        ]}
         hidden={{ token }}
         button="Set password"
         submit={reset}

@@ -15,7 +15,9 @@ import { getReceipt } from "@/lib/server/audit/get-receipt";
 
 export const metadata: Metadata = { title: "Receipt" };
 
-export default async function ReceiptPage(props: { params: Promise<{ actionId: string }> }): Promise<ReactNode> {
+export default async function ReceiptPage(props: {
+  params: Promise<{ actionId: string }>;
+}): Promise<ReactNode> {
   const receipt = await orNotFound(getReceipt(await pageActor(), await props.params));
   const { actionId, threadId, threadDeleted, entries } = receipt;
   const ghost = `${buttonClass({ variant: "ghost", size: "small" })} print:hidden`;
@@ -24,11 +26,19 @@ export default async function ReceiptPage(props: { params: Promise<{ actionId: s
       <PageHeader title="Receipt">
         {!threadDeleted && (
           <>
-            <Link href={`/inbox/${actionId}`} prefetch={false} className={ghost}>Card</Link>
-            <Link href={`/timeline/${threadId}`} prefetch={false} className={ghost}>Timeline</Link>
+            <Link href={`/inbox/${actionId}`} prefetch={false} className={ghost}>
+              Card
+            </Link>
+            <Link href={`/timeline/${threadId}`} prefetch={false} className={ghost}>
+              Timeline
+            </Link>
           </>
         )}
-        <a href={`/api/v1/actions/${actionId}/receipt`} download={`receipt-${actionId}.json`} className={ghost}>
+        <a
+          href={`/api/v1/actions/${actionId}/receipt`}
+          download={`receipt-${actionId}.json`}
+          className={ghost}
+        >
           <Download /> JSON
         </a>
       </PageHeader>

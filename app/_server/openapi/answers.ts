@@ -1,0 +1,253 @@
+import { z } from "zod";
+import { ACTION_STATUSES, DECISION_TYPES, RESOLUTIONS } from "@/lib/domain/action";
+import type { AgentView } from "@/lib/domain/agent";
+import { ALERT_EVENTS, type Alert, WEBHOOK_KINDS, type WebhookView } from "@/lib/domain/alert";
+import { AUDIT_TYPES, type AuditEntryView, type AuditVerdict, type Receipt } from "@/lib/domain/audit";
+import { ERROR_STATUS } from "@/lib/domain/errors";
+import type { Insights } from "@/lib/domain/insights";
+import type { Json } from "@/lib/domain/json";
+import type { MemoryView } from "@/lib/domain/memory";
+import {
+  type InviteView,
+  type OneTimeLink,
+  type PersonView,
+  ROLES,
+  type TokenView,
+} from "@/lib/domain/people";
+import type { ThreadView } from "@/lib/domain/thread";
+import type { UsageTotal } from "@/lib/domain/usage";
+import type { ApiAction } from "../api-action";
+
+/** The schemas that the document names, as generated clients will. */
+export const NAMED = new Map<string, z.ZodType>();
+
+/** The compiler refuses a schema that lacks a field of `View`. */
+function named<View>(name: string, schema: z.ZodType<View>): z.ZodType<View> {
+  NAMED.set(name, schema);
+  return schema;
+}
+
+/** Every set of values may grow, so the known ones are examples and a generated client accepts others. */
+function oneOf<Value extends string>(values: readonly Value[]): z.ZodType<Value> {
+  return z.string().meta({ examples: [...values] }) as unknown as z.ZodType<Value>;
+}
+
+const [text, count, flag] = [z.string(), z.number().int(), z.boolean()];
+const time = z.string().meta({ format: "date-time" });
+const amount = z.number().nullable();
+const anyJson = z.unknown() as z.ZodType<Json>;
+const jsonObject = z.record(text, anyJson);
+const person = z.object({ id: text, name: text });
+const decisionType = oneOf([...DECISION_TYPES, ...RESOLUTIONS]);
+
+export const nothing = z.object({});
+export const created = z.object({ id: text });
+/** What one of our own pages reads. */
+export const pageData = z.record(text, z.unknown());
+export const pageOf = (item: z.ZodType): z.ZodType =>
+  z.object({ items: z.array(item), next: text.nullable() });
+
+export const failure = named(
+  "Error",
+  z.object({
+    error: z.object({
+      code: oneOf(Object.keys(ERROR_STATUS)),
+      message: text,
+      fields: z.array(z.object({ path: z.array(z.union([text, count])), message: text })).optional(),
+    }),
+  }),
+);
+
+export const agent = named<AgentView>(
+  "Agent",
+  z.object({ name: text, description: text, suggestions: z.array(text), model: text, demo: flag }),
+);
+
+export const thread = named<ThreadView>(
+  "Thread",
+  z.object({
+    id: text,
+    agent: text,
+    title: text,
+    status: oneOf(["running", "waiting", "idle", "failed"]),
+    owner: person,
+    error: text.nullable(),
+    stopped: flag,
+    parentId: text.nullable(),
+    forkStepId: text.nullable(),
+    createdAt: time,
+    activeAt: time,
+    canSteer: flag,
+  }),
+);
+
+export const action = named<ApiAction>(
+  "Action",
+  z.object({
+    ...{ id: text, threadId: text, stepId: text.nullable(), batchId: text.nullable() },
+    kind: oneOf(["approval", "question"]),
+    status: oneOf(ACTION_STATUSES),
+    ...{ agent: text, subagentPath: z.array(text), tool: text, summary: text, requester: person },
+    args: jsonObject.describe("While it is pending, what an approval approves. Afterwards, the proposal"),
+    proposedArgs: jsonObject,
+    currentArgs: jsonObject,
+    executedArgs: jsonObject.nullable(),
+    revision: count,
+    schema: jsonObject.nullable().describe("The JSON Schema of the arguments, or of a question's answer"),
+    allowedDecisions: z.array(oneOf(DECISION_TYPES)),
+    approvalsNeeded: count,
+    rejectReasons: z.array(text),
+    decisions: z.array(
+      z.object({
+        type: decisionType,
+        by: person,
+        revision: count,
+        args: jsonObject.nullable(),
+        value: anyJson,
+        at: time,
+      }),
+    ),
+    outcome: text.nullable(),
+    offered: z.array(decisionType).describe("What the caller may do now"),
+    restriction: text.nullable(),
+    ...{ createdAt: time, expiresAt: time.nullable(), decidedAt: time.nullable() },
+    ...{ startedAt: time.nullable(), finishedAt: time.nullable() },
+  }),
+);
+
+export const step = named(
+  "Step",
+  z.object({
+    ...{ id: text, seq: count, threadId: text, kind: oneOf(["user", "model", "tool"]), text },
+    parentId: text.nullable().describe("Inside a subagent, the call that started it"),
+    ...{ createdAt: time, startedAt: time.nullable(), finishedAt: time.nullable() },
+    ...{ author: person.optional(), tool: text.optional(), args: jsonObject.optional() },
+    result: z.object({ text, isError: flag }).nullish(),
+  }),
+);
+
+export const usage = named<UsageTotal>(
+  "Usage",
+  z.object({
+    ...{
+      input: count,
+      output: count,
+      cacheRead: count,
+      cacheWrite: count,
+      calls: count,
+      unpricedCalls: count,
+    },
+    latencyMs: z.number(),
+    cost: z.object({ input: z.number(), output: z.number(), saved: z.number() }).nullable(),
+  }),
+);
+
+export const memory = named<MemoryView>(
+  "Memory",
+  z.object({ id: text, namespace: z.array(text), key: text, text, updatedAt: time }),
+);
+
+export const entry = named<AuditEntryView>(
+  "AuditEntry",
+  z.object({
+    ...{ seq: count, hash: text, at: time, type: oneOf(AUDIT_TYPES) },
+    actor: person.extend({ email: text }).nullable(),
+    ...{ threadId: text.nullable(), actionId: text.nullable(), details: jsonObject },
+  }),
+);
+
+export const verdict = named<AuditVerdict>(
+  "Verdict",
+  z.object({
+    ...{ ok: flag, count, head: text },
+    problem: z.object({ seq: count, message: text }).optional(),
+    later: count.optional().describe("How many entries the trail has after the export's last"),
+  }),
+);
+
+export const receipt = named<Receipt>(
+  "Receipt",
+  z.object({
+    ...{ actionId: text, threadId: text.nullable(), threadDeleted: flag, requester: person.nullable() },
+    entries: z.array(entry),
+    altered: z.array(count).describe("The entries that no longer match their hashes"),
+  }),
+);
+
+export const me = person.extend({ email: text, role: oneOf(ROLES) });
+export const account = named<PersonView>("Person", me.extend({ active: flag, createdAt: time }));
+export const link = named<OneTimeLink>("Link", z.object({ url: text, expiresAt: time }));
+
+export const invite = named<InviteView>(
+  "Invite",
+  z.object({ id: text, role: oneOf(ROLES), email: text.nullable(), expiresAt: time }),
+);
+
+export const token = named<TokenView>(
+  "Token",
+  z.object({
+    ...{ id: text, name: text, hint: text, owner: person },
+    ...{ createdAt: time, lastUsedAt: time.nullable(), expiresAt: time.nullable() },
+  }),
+);
+
+export const alert = named<Alert>(
+  "Alert",
+  z.object({ key: text, event: oneOf(ALERT_EVENTS), actionId: text, summary: text, createdAt: time }),
+);
+
+export const newWebhook = created.extend({ secret: text.nullable() });
+
+export const webhook = named<WebhookView>(
+  "Webhook",
+  z.object({
+    ...{ id: text, kind: oneOf(WEBHOOK_KINDS), name: text, host: text, events: z.array(oneOf(ALERT_EVENTS)) },
+    failing: count,
+    deliveries: z.array(
+      z.object({
+        ...{
+          id: text,
+          event: text,
+          actionId: text.nullable(),
+          status: oneOf(["queued", "delivered", "failed"]),
+        },
+        ...{ attempts: count, error: text.nullable(), createdAt: time, nextAttemptAt: time.nullable() },
+      }),
+    ),
+  }),
+);
+
+export const insights = named<Insights>(
+  "Insights",
+  z.object({
+    days: count,
+    backlog: z.object({ count, oldestMs: amount, ages: z.array(z.object({ label: text, count })) }),
+    decisions: z.object({ count, medianMs: amount, p90Ms: amount }),
+    daily: z.array(z.object({ day: text, decided: count, medianMs: amount, waiting: count })),
+    tools: z.array(
+      z.object({
+        ...{ agent: text, tool: text, approved: count, edited: count, rejected: count, answered: count },
+        ...{ expired: count, letThrough: count, medianMs: amount },
+      }),
+    ),
+    agents: z.array(
+      z.object({
+        agent: text,
+        calls: count,
+        inputTokens: count,
+        outputTokens: count,
+        cost: amount,
+        unpricedCalls: count,
+      }),
+    ),
+    findings: z.array(
+      z.object({
+        kind: oneOf(["always_approved", "often_corrected"]),
+        agent: text,
+        tool: text,
+        decided: count,
+        corrected: count,
+      }),
+    ),
+  }),
+);

@@ -1,0 +1,92 @@
+import { z } from "zod";
+import { failure, NAMED } from "./answers";
+import { ROUTES, type Route } from "./routes";
+
+type JsonSchema = z.core.JSONSchema.JSONSchema;
+
+const IDEMPOTENCY_KEY = {
+  name: "Idempotency-Key",
+  in: "header",
+  description: "For 24 hours, the same request with this key changes nothing and gets the first answer",
+  schema: { type: "string", minLength: 1, maxLength: 255 },
+};
+
+/** Named schemas inside it become references. Objects stay open, since answers may gain fields. */
+function toSchema(root: z.ZodType, { defining = false } = {}): JsonSchema {
+  const { $schema: _, ...schema } = z.toJSONSchema(root, {
+    io: "input",
+    unrepresentable: "any",
+    override({ zodSchema, jsonSchema }) {
+      const [name] = [...NAMED].find(([, each]) => each === (zodSchema as unknown)) ?? [];
+      if (!name || (defining && (zodSchema as unknown) === root)) return;
+      for (const key of Object.keys(jsonSchema)) delete jsonSchema[key];
+      jsonSchema.$ref = `#/components/schemas/${name}`;
+    },
+  });
+  return schema;
+}
+
+const asJson = (schema: z.ZodType): object => ({ "application/json": { schema: toSchema(schema) } });
+const asFile = (types: string[]): object => Object.fromEntries(types.map((type) => [type, {}]));
+
+function queryParameters(query: z.ZodType): object[] {
+  const { properties = {}, required = [] } = toSchema(query);
+  return Object.entries(properties).map(([name, schema]) => ({
+    name,
+    in: "query",
+    required: required.includes(name),
+    // A cursor is the `next` of an earlier page, whatever it is parsed into.
+    schema: name === "cursor" ? { type: "string" } : schema,
+  }));
+}
+
+function toOperation({ at, id, summary, input, upload, answer, status }: Route): object {
+  const takesQuery = at.startsWith("GET") || upload;
+  const body = upload ? asFile([upload]) : !takesQuery && input && asJson(input);
+  return {
+    operationId: id,
+    summary,
+    tags: [at.split("/")[1]],
+    parameters: [
+      ...[...at.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
+        name,
+        in: "path",
+        required: true,
+        schema: { type: "string" },
+      })),
+      ...(takesQuery && input ? queryParameters(input) : []),
+      ...(at.startsWith("POST") && !upload ? [{ $ref: "#/components/parameters/IdempotencyKey" }] : []),
+    ],
+    ...(body && { requestBody: { required: true, content: body } }),
+    responses: {
+      [status]: { description: summary, content: Array.isArray(answer) ? asFile(answer) : asJson(answer) },
+      default: { description: "An error", content: asJson(failure) },
+    },
+  };
+}
+
+export function openApiDocument(): object {
+  const paths: Record<string, object> = {};
+  for (const route of ROUTES) {
+    const [method = "", path = ""] = route.at.split(" ");
+    paths[path] = { ...paths[path], [method.toLowerCase()]: toOperation(route) };
+  }
+  return {
+    openapi: "3.1.0",
+    info: {
+      title: "Countersign",
+      version: "1",
+      description: "Answers may gain fields, and every set of values may grow.",
+    },
+    servers: [{ url: "/api/v1" }],
+    security: [{ token: [] }],
+    paths,
+    components: {
+      securitySchemes: { token: { type: "http", scheme: "bearer" } },
+      parameters: { IdempotencyKey: IDEMPOTENCY_KEY },
+      schemas: Object.fromEntries(
+        [...NAMED].map(([name, schema]) => [name, toSchema(schema, { defining: true })]),
+      ),
+    },
+  };
+}
