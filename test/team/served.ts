@@ -46,7 +46,7 @@ export async function serve(settings = {}) {
      const { pay, acting } = testTools();
      const leak = () => { throw new Error("Refused key " + process.env.BANK_API_KEY); };
      export default { agents: {
-       test: { model: new PlanModel(), tools: [pay, acting("leak", leak)], interruptOn: { pay: { preview: () => ({ after: 1 }) }, leak: { preview: leak } } },
+       test: { model: new PlanModel(), memory: ["/memories/notes.md"], tools: [pay, acting("leak", leak)], interruptOn: { pay: { preview: () => ({ after: 1 }) }, leak: { preview: leak } } },
        broken: { model: new PlanModel(leak) },
      } };`,
   );

@@ -77,6 +77,7 @@ export const thread = named<ThreadView>(
     forkStepId: text.nullable(),
     createdAt: time,
     activeAt: time,
+    capped: flag,
     canSteer: flag,
   }),
 );
