@@ -32,7 +32,7 @@ export const ACCESS = {
   "PAGE /agents": [page(ANYONE)],
   "PAGE /agents/[agent]": [page(ANYONE)],
   "PAGE /audit": [page(AUDITORS)],
-  "PAGE /chat": ["307 200 200 200 307 200"],
+  "PAGE /chat": [page(ANYONE)],
   "PAGE /chat/[threadId]": [page(READERS)],
   "PAGE /inbox": [page(ANYONE)],
   "PAGE /inbox/[actionId]": [page(READERS)],
