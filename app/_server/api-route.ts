@@ -12,8 +12,15 @@ import { readJsonBody } from "./read-json-body";
 type Handler = (request: Request, context: { params: Promise<Record<string, string>> }) => Promise<Response>;
 
 export function json(body: unknown, status = 200): Response {
-  const headers = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
-  return Response.json(body, { status, headers });
+  const text = JSON.stringify(body);
+  const headers = {
+    "content-type": "application/json",
+    // Without it, even the shortest answer would be compressed.
+    "content-length": `${Buffer.byteLength(text)}`,
+    "cache-control": "no-store",
+    "x-content-type-options": "nosniff",
+  };
+  return new Response(text, { status, headers });
 }
 
 export function errorResponse(cause: unknown): Response {
