@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
+import { latch } from "../test/harness/until";
 import { startReceiver } from "../test/team/receiver";
 import { checkAccessibility } from "./support/checks";
 import { PHONE, pay, test } from "./support/fixtures";
@@ -123,8 +124,10 @@ test("a webhook's failure shows to the admin, and a browser that opted in is tol
   await expect(card(page)).toContainText("It answered 503.");
   await expect(page.getByRole("navigation", { name: "Main" })).toContainText("Failing");
   await checkAccessibility(page);
+  const mended = latch();
+  receiver.answer = () => mended.opened;
   await button(page, "Retry now").click();
-  receiver.answer = () => 200;
+  mended.open(200);
   await expect(card(page)).toContainText("Delivered");
   await button(page, /^Remove /).click();
   await button(page, "Remove").click();

@@ -6,6 +6,7 @@ import { ResultView } from "@/components/content/result-view";
 import { ValueView } from "@/components/content/value-view";
 import { VisibleText } from "@/components/content/visible-text";
 import { STATUS_LOOKS, StatusBadge } from "@/components/review/status-badge";
+import { Badge } from "@/components/ui/badge";
 import { Notice } from "@/components/ui/notice";
 import type { AuditEntryView, Receipt } from "@/lib/domain/audit";
 import { verbOfEntry } from "@/lib/domain/audit-wording";
@@ -97,6 +98,9 @@ export function ReceiptView({ receipt, linked }: { receipt: Receipt; linked?: bo
             </Link>
           )}
         </p>
+        {decisions.some(({ details }) => details.decision === "edit") && (
+          <Badge tone="accent">Edited after this summary was written</Badge>
+        )}
         {altered.length > 0 && (
           <Notice tone="bad" role="alert">
             Do not rely on this receipt. These entries no longer match their hashes: {altered.join(", ")}.

@@ -16,6 +16,9 @@ import { emitSignal, useSignals } from "./signals";
 
 const SOON_MS = 40;
 const BACKGROUND_MS = 700;
+const SELDOM_MS = 60_000;
+
+let backgroundMs = BACKGROUND_MS;
 
 const RefreshContext = createContext<(delayMs?: number) => void>(() => {});
 
@@ -30,6 +33,19 @@ export function FollowThread({ threadId }: { threadId: string }): ReactNode {
   useSignals((signal) => {
     if ((signal.type === "thread" || signal.type === "action") && signal.threadId === threadId) refresh();
   });
+  return null;
+}
+
+/** For a page whose queries read whole tables, which must not run again for every change. */
+export function RefreshSeldom(): ReactNode {
+  const refresh = useRefresh();
+  useEffect(() => {
+    backgroundMs = SELDOM_MS;
+    return () => {
+      backgroundMs = BACKGROUND_MS;
+      refresh();
+    };
+  }, [refresh]);
   return null;
 }
 
@@ -59,7 +75,7 @@ export function LiveProvider({ personId, children }: { personId: string; childre
     } else if (signal.type === "resync") {
       setConnected(true);
       refresh();
-    } else if (signal.type === "thread" || signal.type === "action") refresh(BACKGROUND_MS);
+    } else if (signal.type === "thread" || signal.type === "action") refresh(backgroundMs);
   });
 
   useEffect(() => {

@@ -32,7 +32,7 @@ export function WebhookForm({ add }: { add: Operation<NewWebhook, { secret: stri
   return (
     <Panel
       title="Add a webhook"
-      about="It is sent each action's summary and a link to its card, and not its arguments."
+      about="It is sent each action's summary and a link to its card. A summary may quote arguments."
     >
       <form method="post" className="space-y-3" onSubmit={submit}>
         <div className="grid gap-3 sm:grid-cols-2">

@@ -80,14 +80,7 @@ export function ActionCard(props: Props): ReactNode {
           {waiting && <ForkWarning ran={context?.ranInRelative ?? null} />}
           <UnsentDraft review={review} />
           {action.decisions.length > 0 && (
-            <Section
-              title="Decisions"
-              aside={
-                <a href={`/receipts/${action.id}`} className="link">
-                  Receipt
-                </a>
-              }
-            >
+            <Section title="Decisions">
               <DecisionRecord action={action} />
             </Section>
           )}

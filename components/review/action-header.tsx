@@ -1,4 +1,5 @@
 import clsx from "clsx";
+import Link from "next/link";
 import type { ReactNode } from "react";
 import { LongText } from "@/components/content/long-text";
 import { VisibleText } from "@/components/content/visible-text";
@@ -22,6 +23,7 @@ export function ActionHeader({ action, batch, large }: Props): ReactNode {
           <StatusBadge status={action.status} />
         </span>
         {action.kind === "question" && <Badge>Question</Badge>}
+        {action.approvalsNeeded === 0 && <Badge>Let through by its rule</Badge>}
         {action.revision > 1 && <Badge tone="accent">Edited after this summary was written</Badge>}
         {pending && action.approvalsNeeded > 1 && (
           <Badge>
@@ -59,6 +61,11 @@ export function ActionHeader({ action, batch, large }: Props): ReactNode {
           <span className="text-warn">
             expires <Time at={action.expiresAt} />
           </span>
+        )}
+        {!pending && (
+          <Link href={`/receipts/${action.id}`} prefetch={false} className="link">
+            Receipt
+          </Link>
         )}
       </p>
     </header>

@@ -2,7 +2,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import Ajv from "ajv/dist/2020";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { call, plan } from "../harness/plan-model";
+import { createDatabase } from "../harness/postgres";
 import { watchEvents } from "../harness/process";
+import { postgresUrl } from "../harness/scratch";
 import { until } from "../harness/until";
 import { ACCESS, WHO } from "./access-table";
 import { startReceiver } from "./receiver";
@@ -51,7 +53,8 @@ const makers = {
 };
 
 beforeAll(async () => {
-  [site, receiver] = await Promise.all([serve(), startReceiver()]);
+  const DATABASE_URL = postgresUrl() && (await createDatabase(postgresUrl()));
+  [site, receiver] = await Promise.all([serve({ DATABASE_URL }), startReceiver()]);
   for (const name of WHO.slice(1))
     people[name] = await site.addPerson(name, /owner|other/.test(name) ? "member" : name);
   const { api, id: personId } = people.owner;

@@ -8,6 +8,7 @@ import { EntryList } from "@/components/audit/entry-list";
 import { ReceiptView } from "@/components/audit/receipt-view";
 import { Steady } from "@/components/audit/steady";
 import { VerifyButton } from "@/components/audit/verify-button";
+import { RefreshSeldom } from "@/components/live/live-provider";
 import { buttonClass } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { ErrorNotice } from "@/components/ui/notice";
@@ -23,7 +24,7 @@ import { listPeople } from "@/lib/server/users/list-people";
 
 export const metadata: Metadata = { title: "Audit trail" };
 
-/** A search is answered in full for this many of the newest actions that it finds. */
+/** A search is answered in full for this many of the actions that it finds, first those that ran. */
 const RECEIPTS = 3;
 
 type Query = Record<string, string>;
@@ -40,7 +41,8 @@ async function Results({
   const { error } = listAuditSchema.safeParse({ ...filters, cursor });
   if (error) return <ErrorNotice error={{ message: describeFields(toFieldErrors(error.issues)) }} />;
   const { items, next } = await listAudit(actor, { ...filters, cursor });
-  const actionIds = [...new Set(items.flatMap(({ actionId }) => actionId ?? []))];
+  const started = items.filter(({ type }) => type === "action.started");
+  const actionIds = [...new Set([...started, ...items].flatMap(({ actionId }) => actionId ?? []))];
   const answered = (filters.q || filters.actionId) && !cursor ? actionIds.slice(0, RECEIPTS) : [];
   const receipts = await Promise.all(answered.map((actionId) => getReceipt(actor, { actionId })));
   const version = [items, ...receipts.map(({ entries }) => entries)]
@@ -48,7 +50,10 @@ async function Results({
     .map(({ seq }) => seq)
     .join();
   return (
-    <Steady heading="Newest first" version={version}>
+    <Steady
+      heading={answered.length > 0 ? "Actions that match, first those that ran" : "Newest first"}
+      version={version}
+    >
       {receipts.map((receipt) => (
         <ReceiptView key={receipt.actionId} receipt={receipt} linked />
       ))}
@@ -88,6 +93,7 @@ export default async function AuditPage(props: {
   const search = new URLSearchParams(filters);
   return (
     <>
+      {filters.q && <RefreshSeldom />}
       <PageHeader title="Audit trail">
         {Object.entries({ csv: "CSV", jsonl: "JSONL" }).map(([format, label]) => (
           <a

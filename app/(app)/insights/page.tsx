@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { orNotFound } from "@/app/_server/or-not-found";
 import { pageActor } from "@/app/_server/page-actor";
 import { InsightsView } from "@/components/insights/insights-view";
+import { RefreshSeldom } from "@/components/live/live-provider";
 import { buttonClass } from "@/components/ui/button";
 import { PageBody } from "@/components/ui/page-body";
 import { PageHeader } from "@/components/ui/page-header";
@@ -19,6 +20,7 @@ export default async function InsightsPage(props: { searchParams: Promise<unknow
   );
   return (
     <>
+      <RefreshSeldom />
       <PageHeader title="Insights">
         {PERIODS.map((days) => (
           <Link

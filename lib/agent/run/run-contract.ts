@@ -75,6 +75,7 @@ export type GateAction = {
   id: string;
   status: ActionStatus;
   tool: string;
+  summary: string;
   /** Of the current revision. */
   args: JsonObject;
   edited: boolean;

@@ -105,7 +105,7 @@ export async function forkThread(
     else await addMessage(tx, actor, fork, message, isResent ? await readAttachments(tx, stepId) : []);
     await announce(tx, "thread", fork);
     await announce(tx, "thread", parent);
-    const details = { parentId: parent.id, stepId, redo, edit: edit ?? null };
+    const details = { title, parentId: parent.id, stepId, redo, edit: edit ?? null };
     await appendAudit(tx, { type: "thread.forked", actor, threadId: id, details });
   });
   return { id };

@@ -4,7 +4,7 @@ import { toJsonText } from "@/lib/domain/json";
 import { oneLine } from "@/lib/domain/text";
 import type { Prisma } from "@/lib/infra/generated/client";
 
-/** Arguments are left out: they stay behind the sign-in. */
+/** Beyond what the summary quotes, arguments stay behind the sign-in. */
 export const ANNOUNCED = {
   ...{ id: true, threadId: true, kind: true, agent: true, tool: true, summary: true, expiresAt: true },
   requester: { select: { id: true, name: true } },

@@ -19,6 +19,7 @@ function toGateAction(row: Action): GateAction {
     id: row.id,
     status: row.status,
     tool: row.tool,
+    summary: row.summary,
     args,
     edited: row.editedArgs !== null && !jsonEqual(args, fromJsonText(row.proposedArgs)),
     everStarted: row.startedAt !== null,
@@ -48,7 +49,7 @@ export function createGateStore(lease: Lease): GateStore {
 
     propose: (proposal) => lease.write(async (tx) => toGateAction(await openAction(tx, lease, proposal))),
 
-    start: ({ id, tool, args }) =>
+    start: ({ id, tool, summary, args }) =>
       lease.write(async (tx, isRepeat) => {
         if (!(await moveAction(tx, id, "running", { startedAt: new Date() }))) {
           // Only this run can have marked it, in a commit whose answer was lost, and it has not started the tool.
@@ -56,10 +57,15 @@ export function createGateStore(lease: Lease): GateStore {
           throw new RunHalted("The action is no longer approved");
         }
         await announce(tx, "action", lease.thread);
-        await appendAudit(tx, { type: "action.started", threadId, actionId: id, details: { tool, args } });
+        await appendAudit(tx, {
+          type: "action.started",
+          threadId,
+          actionId: id,
+          details: { tool, summary, args },
+        });
       }),
 
-    settle: ({ id, tool }, { status, stored, outcome }) =>
+    settle: ({ id, tool, summary }, { status, stored, outcome }) =>
       lease.write(async (tx) => {
         const text = outcome === undefined ? null : abridged(outcome);
         const moved = await moveAction(tx, id, status, {
@@ -73,7 +79,7 @@ export function createGateStore(lease: Lease): GateStore {
           type: `action.${status}`,
           threadId,
           actionId: id,
-          details: { tool, outcome: text },
+          details: { tool, summary, outcome: text },
         });
       }),
 
