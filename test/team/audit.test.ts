@@ -13,6 +13,8 @@ import { verifyAudit } from "@/lib/server/audit/verify-audit";
 import { verifyExport } from "@/lib/server/audit/verify-export";
 import { getInsights } from "@/lib/server/insights/get-insights";
 import { deleteThread } from "@/lib/server/threads/delete-thread";
+import { createToken } from "@/lib/server/tokens/create-token";
+import { resolveActor } from "@/lib/server/users/resolve-actor";
 import { updatePerson } from "@/lib/server/users/update-person";
 import { useApp } from "../harness/app";
 import { decide, decideNext, pendingOf, run, settled } from "../harness/drive";
@@ -120,6 +122,15 @@ test("NUL and lone surrogates are kept and found, and no cell becomes a formula"
     subject: expect.stringMatching(/^'=SUM/),
   });
   expect(JSON.parse(row.details).argsSeen.text).toBe(odd);
+});
+
+test("a token stops working when it expires, and the trail has its name but not the token", async () => {
+  const { id, token } = await createToken(member, { name: "Nightly", days: 1 });
+  const headers = new Headers({ authorization: `Bearer ${token}` });
+  expect(await resolveActor(headers)).toEqual(member);
+  await db().apiToken.update({ where: { id }, data: { expiresAt: new Date() } });
+  expect(await resolveActor(headers)).toBeNull();
+  expect([await found({ q: "Nightly" }), await found({ q: token })]).toEqual([["token.created"], []]);
 });
 
 test("two admins who remove each other at once leave one", async () => {

@@ -147,6 +147,21 @@ describe("single sign-on", () => {
     });
   });
 
+  test("takes an address back from someone who only typed it into an open invitation", async () => {
+    const token = tokenIn((await site.api.post("/invites", { role: "member" })).body.url);
+    const email = "owner@example.org";
+    const { response } = await site.act("(account)#join", {
+      token,
+      name: "Typist",
+      email,
+      password: PASSWORD,
+    });
+    const session = { cookie: cookieOf(response) };
+    expect((await me(session)).status).toBe(200);
+    expect((await signOn({ email })).as.email).toBe(email);
+    expect([(await me(session)).status, (await signIn(email)).status]).toEqual([401, 401]);
+  });
+
   test("refuses strangers, unconfirmed addresses, bad ID tokens, another browser and the deactivated", async () => {
     const email = "sam@staff.example";
     expect(await signOn({ email: "stranger@example.org" })).toEqual(refused("signup_disabled"));
