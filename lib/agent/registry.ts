@@ -23,8 +23,6 @@ export type LoadedAgent = {
   view: AgentView;
   /** Its own and its subagents' MCP servers. */
   servers: ReadonlyMap<string, McpConnection>;
-  /** The folders whose files are not in a thread's state. Null if only a run can tell. */
-  foldersOutside: string[] | null;
   inspect(): Promise<Pick<AgentDetail, "outline" | "unavailable">>;
   findTool(subagentPath: string[], name: string): ToolContract | undefined;
   /** They know how a write changes each key of the state. */

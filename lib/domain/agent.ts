@@ -7,6 +7,8 @@ export type AgentView = {
   model: string;
   /** Whether it runs on the offline demo model. */
   demo: boolean;
+  /** The folders whose files are not in a thread's state. Null if only a run can tell. */
+  foldersOutside: string[] | null;
 };
 
 export type McpState = "connecting" | "connected" | "needs_sign_in" | "down";

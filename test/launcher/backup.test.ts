@@ -4,13 +4,16 @@ import { expect, onTestFinished, test } from "vitest";
 import { Closers } from "@/lib/cli/closers";
 import { startRuntime } from "@/lib/cli/start-runtime";
 import { checkBackupFile, writeBackupFile } from "@/lib/infra/backup/backup-file";
+import { db } from "@/lib/infra/database";
 import { missingMigrations } from "@/lib/infra/migrate";
 import { readSettings } from "@/lib/infra/settings";
 import { verifyAudit } from "@/lib/server/audit/verify-audit";
+import { listMemories } from "@/lib/server/memories/list-memories";
+import { createThread } from "@/lib/server/threads/create-thread";
 import { useApp } from "../harness/app";
 import { actionsOf, decide, decideNext, fork, pendingOf, run, settled, stepsOf } from "../harness/drive";
 import { admin } from "../harness/people";
-import { call, delegate, PlanModel } from "../harness/plan-model";
+import { call, delegate, PlanModel, plan } from "../harness/plan-model";
 import { createDatabase } from "../harness/postgres";
 import { spawnCommand } from "../harness/process";
 import { dataFolder, postgresUrl, scratchFolder } from "../harness/scratch";
@@ -25,8 +28,11 @@ async function command(args, env) {
 
 test("a backup of a running embedded installation goes on in another database", async () => {
   const { pay, effects } = testTools();
-  const agent = { tools: [pay], interruptOn: { pay: true } };
+  const agent = { tools: [pay], interruptOn: { pay: true }, memory: ["/memories/notes.md"] };
   await app.start(agent);
+  const attachments = [{ name: "all.bin", data: Buffer.from([0, 92, 255]).toString("base64") }];
+  const message = plan(call("write_file", { file_path: "/memories/notes.md", content: "Likes tea" }));
+  await settled((await createThread(admin, { agent: "test", message, attachments })).id);
   const id = await run(delegate("general-purpose", call("pay", { amount: 1, to: "\0\ud800 \\ 'é'" })));
   const forked = await fork(id, (await stepsOf(id)).at(-1));
   const approved = await run(call("pay", { amount: 2 }));
@@ -63,6 +69,8 @@ test("a backup of a running embedded installation goes on in another database", 
     closers,
   );
   expect(await stepsOf(forked)).toEqual(before.steps);
+  expect((await listMemories(admin)).items).toMatchObject([{ text: "Likes tea" }]);
+  expect([...(await db().attachment.findFirstOrThrow()).content]).toEqual([0, 92, 255]);
   expect(await verifyAudit(admin)).toMatchObject({ ok: true, count: before.audit.count + 1 });
   expect([await settled(approved), await actionsOf(approved)]).toMatchObject([
     "waiting",

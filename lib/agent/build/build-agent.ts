@@ -4,6 +4,7 @@ import { StartupError } from "@/lib/domain/errors";
 import type { AgentConfig } from "../config";
 import { requirePermit } from "../gate/permit";
 import { backendOf, backendWarnings, foldersOutsideState } from "../harness/backends";
+import { isRedaction } from "../harness/redact-early";
 import { resolveModel } from "../models/resolve-model";
 import type { LoadedAgent } from "../registry";
 import { type Runnable, runAgent } from "../run/run-agent";
@@ -52,7 +53,7 @@ export async function buildAgent(
   if (config.checkpointer)
     options.notice(`The checkpointer of the agent ${name} is ignored: Countersign has its own.`);
   for (const warning of fileRuleWarnings(scopes, isSandboxBackend(config.backend))) options.notice(warning);
-  for (const warning of backendWarnings(name, given)) options.notice(warning);
+  for (const warning of backendWarnings(name, config)) options.notice(warning);
 
   const gatedTools = new Set(scopes.flatMap(({ rules }) => [...rules.keys()]));
   for (const tool of [...builtIn, ...scopes.flatMap(({ tools }) => tools)]) {
@@ -64,7 +65,7 @@ export async function buildAgent(
     gatedTools,
     backend: config.backend,
     // Redaction sees only the finished reply.
-    streaming: config.streaming ?? !config.middleware?.some((one) => one.name.startsWith("PII")),
+    streaming: config.streaming ?? !config.middleware?.some(isRedaction),
     async context({ requester: user, threadId }) {
       return { ...(await config.context?.({ user, threadId })), user, threadId };
     },
@@ -76,6 +77,7 @@ export async function buildAgent(
       suggestions: config.suggestions ?? [],
       model: model.label,
       demo: model.isDemo,
+      foldersOutside: foldersOutsideState(config.backend),
     },
     findTool(subagentPath, toolName) {
       const scope = scopes.find(({ path }) => JSON.stringify(path) === JSON.stringify(subagentPath));
@@ -85,7 +87,6 @@ export async function buildAgent(
     },
     channels: () => agent.graph.channels,
     servers: new Map(),
-    foldersOutside: foldersOutsideState(config.backend),
     inspect: async () => ({ outline: outlineOf(name, config, scopes, builtIn), unavailable: null }),
     run: (request) => runAgent(runnable, request),
   };

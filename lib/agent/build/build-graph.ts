@@ -130,6 +130,7 @@ export class GraphBuilder {
       ),
       interruptOn: undefined,
       checkpointer: undefined,
+      store: undefined,
     };
     return createDeepAgent(options as never) as unknown as ReactAgent;
   }

@@ -2,6 +2,7 @@ import type { AgentMiddleware } from "langchain";
 import { StartupError } from "@/lib/domain/errors";
 import { toolErrorMiddleware } from "../gate/tool-errors";
 import { builtInFixes } from "../harness/built-in-fixes";
+import { redactEarly } from "../harness/redact-early";
 import { modelMiddleware } from "../models/model-middleware";
 import { replyMiddleware } from "../run/drafts";
 
@@ -38,7 +39,7 @@ export function wrapMiddleware(
     toolErrorMiddleware,
     cap,
     builtInFixes,
-    ...own.flatMap(keepOutsideGate),
+    ...own.map(redactEarly).flatMap(keepOutsideGate),
     ...modelMiddleware(),
     replyMiddleware,
     gate,

@@ -11,10 +11,10 @@ type Backend = AgentConfig["backend"];
 
 const MEMORY_FOLDER = "/memories/";
 
-/** An agent with `memory` and no backend keeps that folder in the store, or it would forget with the thread. */
+/** An agent with `memory` and its files in state keeps that folder in the store, or it would forget with the thread. */
 export function backendOf({ backend, memory }: AgentConfig): Backend {
-  if (backend || !memory?.length) return backend;
-  return new CompositeBackend(new StateBackend(), { [MEMORY_FOLDER]: new StoreBackend() });
+  if (!memory?.length || (backend && !StateBackend.isInstance(backend))) return backend;
+  return new CompositeBackend(backend ?? new StateBackend(), { [MEMORY_FOLDER]: new StoreBackend() });
 }
 
 /** What a factory returns is known only during a run. */
@@ -35,13 +35,18 @@ export function foldersOutsideState(backend: Backend): string[] | null {
   return ["/", ...routes].filter((folder) => !routesToState(backend, folder));
 }
 
-/** Options that do nothing, or less than they seem to, without a backend. */
-export function backendWarnings(name: string, { backend, skills, memory = [] }: AgentConfig): string[] {
-  if (backend) return [];
-  const forgotten = memory.filter((path) => !path.startsWith(MEMORY_FOLDER));
+/** Options that do nothing, or less than they seem to. */
+export function backendWarnings(name: string, config: AgentConfig): string[] {
+  const { backend, skills, memory = [], store } = config;
+  const isInState = (path: string): boolean =>
+    !backend || (typeof backend !== "function" && routesToState(backend, path));
+  const forgotten = memory.filter(isInState);
   return [
-    skills?.length && `The agent ${name} has skills but no backend that holds them, so it will find none.`,
+    store && `The store of the agent ${name} is ignored: Countersign keeps one for each person.`,
+    skills?.length &&
+      skills.every(isInState) &&
+      `The agent ${name} will find no skills in a new thread: give it a backend that holds ${skills.join(", ")}.`,
     forgotten.length > 0 &&
-      `The agent ${name} will forget ${forgotten.join(", ")} with each thread: put it under ${MEMORY_FOLDER}.`,
+      `The agent ${name} will forget ${forgotten.join(", ")} with each thread: keep it in a StoreBackend, as ${MEMORY_FOLDER} is by default.`,
   ].filter((warning) => typeof warning === "string");
 }

@@ -56,7 +56,6 @@ export async function buildMcpAgent(
 
   return {
     view: latest.view,
-    foldersOutside: latest.foldersOutside,
     servers,
     channels: () => latest.channels(),
     findTool: (subagentPath, tool) => latest.findTool(subagentPath, tool),

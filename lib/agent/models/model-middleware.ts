@@ -24,7 +24,7 @@ const UNFINISHED_CALL =
   "fewer calls or shorter arguments. Write long content in several parts.";
 
 /** With a response format, the handler wraps the reply although its type says otherwise. */
-function replyOf(response: AIMessage | { messages?: BaseMessage[] }): AIMessage | undefined {
+export function replyOf(response: AIMessage | { messages?: BaseMessage[] }): AIMessage | undefined {
   const first = AIMessage.isInstance(response) ? response : response.messages?.[0];
   return AIMessage.isInstance(first) ? first : undefined;
 }

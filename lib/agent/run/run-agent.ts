@@ -50,7 +50,7 @@ async function drive(
   // A copy, since each run has a checkpointer of its own.
   const graph = agent.graph.withConfig({});
   graph.checkpointer = saver;
-  graph.store ??= new PersonStore(run.request.store.memory);
+  graph.store = new PersonStore(run.request.store.memory);
   const config = { ...options, durability: "sync", context: await agent.context(run.request) } as const;
   const invoke = (input: unknown, more = {}): Promise<unknown> =>
     graph.invoke(input as never, { ...config, ...more });

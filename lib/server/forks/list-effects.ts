@@ -41,7 +41,7 @@ export async function listEffects(actor: Actor, input: { threadId: string }): Pr
   ]);
   const agent = agents.get().get(thread.agent);
   return {
-    foldersOutside: agent ? agent.foldersOutside : null,
+    foldersOutside: agent?.view.foldersOutside ?? null,
     actions: actions.map(({ id, summary, status, at }) => ({
       id,
       summary: oneLine(summary, 200),
