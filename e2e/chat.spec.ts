@@ -52,6 +52,7 @@ test("a reply streams through a reload and into other tabs, and can be stopped o
 
   site.mock.queue({ error: { status: 403, type: "AccessDeniedException", message: "Not allowed" } });
   await say(tab, site.plan({ text: "It works now" }));
+  await expect(conversation(tab)).toContainText("A retry goes on from where it failed");
   await button(tab, "Retry").click();
   await expect(tab.getByRole("log")).toContainText("It works now");
 });

@@ -7,6 +7,7 @@ import { countFailingWebhooks } from "@/lib/server/notifications/list-webhooks";
 import { listThreads } from "@/lib/server/threads/list-threads";
 import { workerAlive } from "@/lib/server/workers/worker-alive";
 import { leave } from "./actions";
+import { remove, rename } from "./threads/actions";
 
 const waitingCount = cache(async (): Promise<number> => countWaiting(await pageActor()));
 
@@ -30,6 +31,7 @@ export default async function AppLayout({ children }: { children: ReactNode }): 
       waiting={waiting}
       failingWebhooks={failing}
       recent={recent.items}
+      threadOperations={{ rename, remove }}
       workerAlive={alive}
       signOut={leave}
     >

@@ -1,28 +1,35 @@
 "use client";
 
+import clsx from "clsx";
 import { ArrowDown } from "lucide-react";
-import type { ReactNode } from "react";
+import { lazy, type ReactNode, Suspense } from "react";
 import { useStickToBottom } from "use-stick-to-bottom";
 import { Markdown } from "@/components/content/markdown";
+import { useOpenFile } from "@/components/files/files-button";
 import { MessageTools } from "@/components/forks/message-tools";
 import { FollowThread } from "@/components/live/live-provider";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { PageLink } from "@/components/ui/page-link";
 import type { ActionView } from "@/lib/domain/action";
+import type { AgentView } from "@/lib/domain/agent";
 import type { Draft } from "@/lib/domain/live-event";
 import type { Page } from "@/lib/domain/page";
 import type { ActionContext } from "@/lib/domain/review";
 import { type ModelStep, nestSteps, type StepView, type UserStep } from "@/lib/domain/step";
 import type { ThreadView } from "@/lib/domain/thread";
 import type { Versions } from "@/lib/domain/timeline";
+import { currentTodos } from "@/lib/domain/todos";
 import type { ChatOperations } from "./chat-operations";
 import { DemoLabel } from "./demo-label";
 import { InlineAction } from "./inline-action";
 import { ReplyBox } from "./reply-box";
 import { RunState } from "./run-state";
+import { TodoPanel } from "./todo-panel";
 import { Transcript } from "./transcript";
 import { useDraft } from "./use-draft";
+
+const FilesPanel = lazy(() => import("@/components/files/files-panel"));
 
 type Props = {
   thread: ThreadView;
@@ -32,7 +39,8 @@ type Props = {
   draft: Draft | null;
   waiting: ActionView[];
   contexts: Record<string, ActionContext>;
-  demo: boolean;
+  /** Undefined if it has left the config. */
+  agent: Pick<AgentView, "demo" | "foldersOutside"> | undefined;
   versions: Versions[];
   operations: ChatOperations;
 };
@@ -43,7 +51,7 @@ export function Chat({
   latest,
   waiting,
   contexts,
-  demo,
+  agent,
   operations,
   ...props
 }: Props): ReactNode {
@@ -52,6 +60,10 @@ export function Chat({
   const draft = useDraft(thread.id, props.draft);
   const finished = steps.items.some((step) => step.kind === "model" && draft && step.seq > draft.afterSeq);
   const shown = steps.items.flatMap((step) => (step.kind === "tool" ? step.actions.map(({ id }) => id) : []));
+  const [file, openFile] = useOpenFile(thread.id);
+  const foldersOutside = agent?.foldersOutside ?? null;
+  const opener = (path: string): (() => void) | undefined =>
+    foldersOutside?.every((folder) => !path.startsWith(folder)) ? () => openFile(path) : undefined;
   const renderAction = (action: ActionView): ReactNode => (
     <InlineAction key={action.id} action={action} context={contexts[action.id]} operations={operations} />
   );
@@ -65,62 +77,77 @@ export function Chat({
   );
 
   return (
-    <>
+    <div className="relative flex min-h-0 flex-1">
       <FollowThread threadId={thread.id} />
-      <section
-        ref={scroll.scrollRef}
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
-        tabIndex={0}
-        aria-label="Conversation"
-        className="relative flex-1 overflow-y-auto -outline-offset-2"
-      >
-        <div ref={scroll.contentRef} className="mx-auto max-w-3xl space-y-3 px-4 py-6 text-base">
-          {steps.next && (
-            <PageLink href={`/chat/${thread.id}?before=${steps.next}`}>Earlier messages</PageLink>
-          )}
-          <div role="log">
-            <Transcript
-              nodes={nestSteps(steps.items)}
-              live={live}
-              renderAction={renderAction}
-              renderTools={renderTools}
-            />
+      <div className={clsx("flex min-w-0 flex-1 flex-col", file !== null && "max-lg:invisible")}>
+        <section
+          ref={scroll.scrollRef}
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
+          tabIndex={0}
+          aria-label="Conversation"
+          className="relative flex-1 overflow-y-auto -outline-offset-2"
+        >
+          <div ref={scroll.contentRef} className="mx-auto max-w-3xl space-y-3 px-4 py-6 text-base">
+            {steps.next && (
+              <PageLink href={`/chat/${thread.id}?before=${steps.next}`}>Earlier messages</PageLink>
+            )}
+            <div role="log">
+              <Transcript
+                nodes={nestSteps(steps.items)}
+                live={live}
+                opener={opener}
+                renderAction={renderAction}
+                renderTools={renderTools}
+              />
+            </div>
+            {latest ? (
+              <>
+                {waiting.filter(({ id }) => !shown.includes(id)).map(renderAction)}
+                {live && draft && !finished && <Markdown text={draft.text} />}
+                <RunState thread={thread} retry={operations.retry} />
+              </>
+            ) : (
+              <PageLink href={`/chat/${thread.id}`}>Back to the latest messages</PageLink>
+            )}
           </div>
-          {latest ? (
-            <>
-              {waiting.filter(({ id }) => !shown.includes(id)).map(renderAction)}
-              {live && draft && !finished && <Markdown text={draft.text} />}
-              <RunState thread={thread} retry={operations.retry} />
-            </>
-          ) : (
-            <PageLink href={`/chat/${thread.id}`}>Back to the latest messages</PageLink>
+        </section>
+        <div className="relative mx-auto w-full max-w-3xl space-y-2 px-4 pb-3">
+          {!scroll.isAtBottom && (
+            <Button
+              size="icon"
+              aria-label="Scroll to the end"
+              className="absolute -top-11 right-6"
+              onClick={() => scroll.scrollToBottom()}
+            >
+              <ArrowDown />
+            </Button>
           )}
+          {latest && <TodoPanel todos={currentTodos(steps.items)} />}
+          {!thread.canSteer && (
+            <Notice>You can read this thread. Only its owner or an admin can write in it.</Notice>
+          )}
+          {thread.canSteer && latest && (
+            <ReplyBox
+              thread={thread}
+              waiting={waiting}
+              operations={operations}
+              onSent={() => scroll.scrollToBottom()}
+            />
+          )}
+          {agent?.demo && <DemoLabel />}
         </div>
-      </section>
-      <div className="relative mx-auto w-full max-w-3xl space-y-2 px-4 pb-3">
-        {!scroll.isAtBottom && (
-          <Button
-            size="icon"
-            aria-label="Scroll to the end"
-            className="absolute -top-11 right-6"
-            onClick={() => scroll.scrollToBottom()}
-          >
-            <ArrowDown />
-          </Button>
-        )}
-        {!thread.canSteer && (
-          <Notice>You can read this thread. Only its owner or an admin can write in it.</Notice>
-        )}
-        {thread.canSteer && latest && (
-          <ReplyBox
-            thread={thread}
-            waiting={waiting}
-            operations={operations}
-            onSent={() => scroll.scrollToBottom()}
+      </div>
+      <Suspense>
+        {file !== null && (
+          <FilesPanel
+            threadId={thread.id}
+            path={file}
+            version={`${thread.status} ${steps.items.at(-1)?.seq} ${steps.items.filter((step) => step.finishedAt).length}`}
+            foldersOutside={foldersOutside}
+            onOpen={openFile}
           />
         )}
-        {demo && <DemoLabel />}
-      </div>
-    </>
+      </Suspense>
+    </div>
   );
 }

@@ -1,12 +1,20 @@
-import { ArrowUp, Square } from "lucide-react";
-import type { KeyboardEvent, ReactNode } from "react";
+import { ArrowUp, Paperclip, Square, X } from "lucide-react";
+import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
+import { FileChip } from "@/components/files/file-chip";
 import { Button } from "@/components/ui/button";
+import { ErrorNotice } from "@/components/ui/notice";
 import { useHydrated } from "@/components/ui/use-hydrated";
+import { ATTACHMENT_LIMITS } from "@/lib/domain/attachment";
+import type { Attachments } from "./use-attachments";
+import { useFileDrop } from "./use-file-drop";
 
 type Props = {
   text: string;
+  attachments: Attachments;
   placeholder: string;
   busy: boolean;
+  /** Asked once, when the person can first type. */
+  takesFocus(): boolean;
   onChange(text: string): void;
   onSend(): void;
   /** Given while a run is going. The person can then write, but not send. */
@@ -15,10 +23,20 @@ type Props = {
 
 // Safari ends a composition before the Enter that confirms it, and marks that key with this code.
 const IME_KEY_CODE = 229;
+const LIMIT = `up to ${ATTACHMENT_LIMITS.files} files and ${ATTACHMENT_LIMITS.megabytes} MB`;
 
-export function Composer({ text, placeholder, busy, onChange, onSend, onStop }: Props): ReactNode {
+export function Composer({ text, attachments, busy, onChange, onSend, onStop, ...props }: Props): ReactNode {
   const hydrated = useHydrated();
-  const canSend = text.trim() !== "" && !busy && !onStop;
+  const box = useRef<HTMLTextAreaElement>(null);
+  const picker = useRef<HTMLInputElement>(null);
+  const { files, add, remove } = attachments;
+  const dragging = useFileDrop((dropped) => busy || add(dropped));
+  const canSend = text.trim() !== "" && !busy && !attachments.reading && !onStop;
+
+  useEffect(() => {
+    // On a touch screen the keyboard would cover the page.
+    if (hydrated && matchMedia("(pointer: fine)").matches && props.takesFocus()) box.current?.focus();
+  }, [hydrated]);
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.key !== "Enter" || event.shiftKey) return;
@@ -27,41 +45,101 @@ export function Composer({ text, placeholder, busy, onChange, onSend, onStop }: 
     if (canSend) onSend();
   }
 
+  function onPaste({ clipboardData }: ClipboardEvent): void {
+    // Spreadsheets put a picture of the cells beside their text.
+    if (!busy && clipboardData.files.length > 0 && !clipboardData.types.includes("text/html"))
+      add([...clipboardData.files]);
+  }
+
   return (
-    <div className="flex items-end gap-2 rounded-xl border border-line-strong bg-raised p-2 shadow-control has-[textarea:focus]:border-accent">
-      <textarea
-        aria-label="Message"
-        rows={1}
-        placeholder={placeholder}
-        disabled={!hydrated}
-        readOnly={busy}
-        value={text}
-        onChange={({ target }) => onChange(target.value)}
-        onKeyDown={onKeyDown}
-        className="max-h-60 min-w-0 flex-1 resize-none self-center px-1.5 text-base outline-none field-sizing-content pointer-coarse:text-[16px]"
-      />
-      {onStop ? (
-        <Button
-          key="stop"
-          size="icon"
-          aria-label="Stop"
-          title="Stop"
-          onClick={(event) => event.detail < 2 && onStop()}
-        >
-          <Square className="fill-current" />
-        </Button>
-      ) : (
-        <Button
-          key="send"
-          variant="primary"
-          size="icon"
-          aria-label="Send"
-          disabled={!canSend}
-          onClick={onSend}
-        >
-          <ArrowUp />
-        </Button>
-      )}
-    </div>
+    <>
+      <ErrorNotice error={attachments.problem} />
+      <div className="relative space-y-2 rounded-2xl border border-line-strong bg-raised p-2 shadow-control has-[textarea:focus]:border-accent">
+        {files.length > 0 && (
+          <ul aria-label="Attached files" className="flex flex-wrap gap-1.5">
+            {files.map((file) => (
+              <FileChip key={file.name} file={file}>
+                <Button
+                  variant="ghost"
+                  size="icon"
+                  className="-mr-1.5"
+                  aria-label="Remove this file"
+                  disabled={busy}
+                  onClick={() => {
+                    remove(file.name);
+                    box.current?.focus();
+                  }}
+                >
+                  <X />
+                </Button>
+              </FileChip>
+            ))}
+          </ul>
+        )}
+        <div className="flex items-end gap-1">
+          <input
+            ref={picker}
+            type="file"
+            multiple
+            hidden
+            onChange={({ target }) => {
+              add([...(target.files ?? [])]);
+              target.value = "";
+              box.current?.focus();
+            }}
+          />
+          <Button
+            variant="ghost"
+            size="icon"
+            aria-label="Attach files"
+            title={`Attach ${LIMIT}`}
+            disabled={!hydrated || busy}
+            onClick={() => picker.current?.click()}
+          >
+            <Paperclip />
+          </Button>
+          <textarea
+            ref={box}
+            aria-label="Message"
+            rows={1}
+            placeholder={files.length > 0 ? "Say what to do with the files" : props.placeholder}
+            disabled={!hydrated}
+            readOnly={busy}
+            value={text}
+            onChange={({ target }) => onChange(target.value)}
+            onKeyDown={onKeyDown}
+            onPaste={onPaste}
+            className="max-h-60 min-w-0 flex-1 resize-none self-center px-1 text-base outline-none field-sizing-content pointer-coarse:text-[16px]"
+          />
+          {onStop ? (
+            <Button
+              key="stop"
+              size="icon"
+              aria-label="Stop"
+              title="Stop"
+              onClick={(event) => event.detail < 2 && onStop()}
+            >
+              <Square className="fill-current" />
+            </Button>
+          ) : (
+            <Button
+              key="send"
+              variant="primary"
+              size="icon"
+              aria-label="Send"
+              disabled={!canSend}
+              onClick={onSend}
+            >
+              <ArrowUp />
+            </Button>
+          )}
+        </div>
+        {dragging && (
+          <p className="absolute -inset-px flex items-center justify-center rounded-2xl border border-accent border-dashed bg-accent-soft font-medium text-accent-ink">
+            Drop to attach {LIMIT}
+          </p>
+        )}
+      </div>
+    </>
   );
 }

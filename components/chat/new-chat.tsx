@@ -8,14 +8,16 @@ import { useHydrated } from "@/components/ui/use-hydrated";
 import { type Operation, useOperation } from "@/components/ui/use-operation";
 import { useStored } from "@/components/ui/use-stored";
 import type { AgentView } from "@/lib/domain/agent";
+import type { AttachmentInput } from "@/lib/domain/attachment";
 import { Composer } from "./composer";
 import { DemoLabel } from "./demo-label";
+import { useAttachments } from "./use-attachments";
 
 type Props = {
   agents: AgentView[];
   /** The agent to begin with. */
   first?: string;
-  create: Operation<{ agent: string; message: string }, { id: string }>;
+  create: Operation<{ agent: string; message: string; attachments: AttachmentInput[] }, { id: string }>;
 };
 
 export function NewChat({ agents, first, create }: Props): ReactNode {
@@ -24,12 +26,13 @@ export function NewChat({ agents, first, create }: Props): ReactNode {
   const [text, setText] = useStored<string>("message:new");
   const { run, busy, error } = useOperation(create);
   const [opening, startOpening] = useTransition();
+  const attachments = useAttachments();
   const hydrated = useHydrated();
   const agent = agents.find((each) => each.name === name) ?? agents[0];
   if (!agent) return null;
 
   const send = async (message: string): Promise<void> => {
-    const result = await run({ agent: agent.name, message });
+    const result = await run({ agent: agent.name, message, attachments: attachments.files });
     if (!result?.ok) return;
     if (message === text) setText(null);
     startOpening(() => router.push(`/chat/${result.value.id}`));
@@ -63,6 +66,8 @@ export function NewChat({ agents, first, create }: Props): ReactNode {
           <ErrorNotice error={error} />
           <Composer
             text={text ?? ""}
+            attachments={attachments}
+            takesFocus={() => true}
             placeholder={`Write to ${agent.name}`}
             busy={busy || opening}
             onChange={setText}

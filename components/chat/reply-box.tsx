@@ -11,6 +11,7 @@ import { oneLine, plural } from "@/lib/domain/text";
 import type { ThreadView } from "@/lib/domain/thread";
 import type { ChatOperations } from "./chat-operations";
 import { Composer } from "./composer";
+import { useAttachments } from "./use-attachments";
 
 type Props = { thread: ThreadView; waiting: ActionView[]; operations: ChatOperations; onSent(): void };
 
@@ -22,6 +23,7 @@ export function ReplyBox({ thread, waiting, operations, onSent }: Props): ReactN
   /** The actions that were waiting when the person tried to send. The choice lapses if they change. */
   const [askedAbout, setAskedAbout] = useState<string>();
   const { run, busy, error } = useOperation((request: () => Promise<Result<unknown>>) => request());
+  const attachments = useAttachments();
   const refresh = useRefresh();
   const waitingIds = waiting.map(({ id }) => id).join();
   const [first] = waiting;
@@ -39,7 +41,16 @@ export function ReplyBox({ thread, waiting, operations, onSent }: Props): ReactN
   }
 
   const send = (cancelPending: boolean): Promise<void> =>
-    deliver(() => operations.send({ threadId, message: text, cancelPending }));
+    deliver(async () => {
+      const result = await operations.send({
+        threadId,
+        message: text,
+        attachments: attachments.files,
+        cancelPending,
+      });
+      if (result.ok) attachments.clear();
+      return result;
+    });
 
   function answer(): void {
     if (question) {
@@ -78,6 +89,8 @@ export function ReplyBox({ thread, waiting, operations, onSent }: Props): ReactN
       )}
       <Composer
         text={text}
+        attachments={attachments}
+        takesFocus={() => document.activeElement === document.body && !first}
         placeholder={`Write to ${thread.agent}`}
         busy={busy}
         onChange={setText}

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { LongText } from "@/components/content/long-text";
 import { Button } from "@/components/ui/button";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
+import { useHydrated } from "@/components/ui/use-hydrated";
 import { useOperation } from "@/components/ui/use-operation";
 import type { ThreadView } from "@/lib/domain/thread";
 import type { ChatOperations } from "./chat-operations";
@@ -16,6 +17,7 @@ export function RunState({
   retry: ChatOperations["retry"];
 }): ReactNode {
   const { run, busy, error } = useOperation(retry);
+  const hydrated = useHydrated();
   if (thread.status === "running") {
     return (
       <p className="flex items-center gap-2 text-muted text-sm">
@@ -23,19 +25,30 @@ export function RunState({
       </p>
     );
   }
-  if (thread.status !== "failed")
-    return thread.stopped && <p className="text-muted text-sm">The run was stopped.</p>;
-  const button = (
-    <Button size="small" disabled={busy} onClick={() => run({ threadId: thread.id })}>
-      Retry
-    </Button>
-  );
+  const button = (label: string): ReactNode =>
+    thread.canSteer && (
+      <Button size="small" disabled={!hydrated || busy} onClick={() => run({ threadId: thread.id })}>
+        {label}
+      </Button>
+    );
+  if (thread.status !== "failed" && !thread.stopped) return null;
   return (
     <div className="space-y-2 text-sm">
-      <Notice tone="bad" role="alert" action={thread.canSteer && button}>
-        <LongText text={thread.error ?? "The run failed."} />
-        <p>A retry goes on from where it failed. Approved calls that ran are not run again.</p>
-      </Notice>
+      {thread.status !== "failed" ? (
+        <p className="flex items-center gap-3 text-muted">
+          The run was stopped. {thread.status === "idle" && button("Retry")}
+        </p>
+      ) : thread.capped ? (
+        <Notice tone="warn" role="alert" action={button("Continue")}>
+          <p>{thread.error}</p>
+          <p>Nothing is lost. Check that it is not going round in circles before it goes on.</p>
+        </Notice>
+      ) : (
+        <Notice tone="bad" role="alert" action={button("Retry")}>
+          <LongText text={thread.error ?? "The run failed."} />
+          <p>A retry goes on from where it failed. Approved calls that ran are not run again.</p>
+        </Notice>
+      )}
       <ErrorNotice error={error} />
     </div>
   );

@@ -2,6 +2,7 @@ import { GitFork, History, MessagesSquare } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { VisibleText } from "@/components/content/visible-text";
+import { FilesButton } from "@/components/files/files-button";
 import type { ThreadOperations } from "@/components/threads/open-thread-menu";
 import { ThreadMenu } from "@/components/threads/thread-menu";
 import { buttonClass } from "@/components/ui/button";
@@ -24,7 +25,7 @@ export function ThreadHeader({ thread, usage, page, operations }: Props): ReactN
     <PageHeader title={<VisibleText text={thread.title} />}>
       <span className="text-muted text-xs max-sm:hidden">{thread.agent}</span>
       <span role="status" className="flex">
-        <ThreadStatus status={thread.status} />
+        <ThreadStatus status={thread.status} capped={thread.capped} />
       </span>
       <ThreadUsage usage={usage} isFork={thread.parentId !== null} />
       {thread.parentId && (
@@ -32,9 +33,10 @@ export function ThreadHeader({ thread, usage, page, operations }: Props): ReactN
           <GitFork /> <span className="max-sm:sr-only">Source thread</span>
         </Link>
       )}
+      {page === "chat" && <FilesButton threadId={thread.id} />}
       {page === "chat" ? (
         <Link href={`/timeline/${thread.id}`} prefetch={false} className={ghost}>
-          <History /> Timeline
+          <History /> <span className="max-sm:sr-only">Timeline</span>
         </Link>
       ) : (
         <Link href={`/chat/${thread.id}`} prefetch={false} className={ghost}>

@@ -9,7 +9,8 @@ const LOOKS: Record<Status, { label: string; tone: Tone } | null> = {
   idle: null,
 };
 
-export function ThreadStatus({ status }: { status: Status }): ReactNode {
+export function ThreadStatus({ status, capped }: { status: Status; capped?: boolean }): ReactNode {
+  if (capped && status === "failed") return <Badge tone="warn">Paused</Badge>;
   const look = LOOKS[status];
   return look && <Badge tone={look.tone}>{look.label}</Badge>;
 }

@@ -1,53 +1,79 @@
+import { Check, LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
 import { ResultView } from "@/components/content/result-view";
 import { ValueView } from "@/components/content/value-view";
 import { VisibleText } from "@/components/content/visible-text";
 import { StatusBadge } from "@/components/review/status-badge";
 import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Section } from "@/components/ui/section";
 import type { ToolStep } from "@/lib/domain/step";
-import { oneLine } from "@/lib/domain/text";
+import { oneLine, plural } from "@/lib/domain/text";
+import { toTodos } from "@/lib/domain/todos";
 
-function gist({ args }: ToolStep): string {
-  const values = Object.values(args).map((value) =>
+function gist({ tool, args }: ToolStep): string {
+  if (tool === "write_todos") return plural(toTodos(args.todos).length, "todo");
+  const main = tool === "task" ? args.description : args.file_path;
+  const values = (main === undefined ? Object.values(args) : [main]).map((value) =>
     typeof value === "string" ? value : JSON.stringify(value),
   );
   return oneLine(values.join(", "), 120);
 }
 
-function CallStatus({ step, live }: { step: ToolStep; live: boolean }): ReactNode {
+/** `live` is whether the thread is running, and `waits` whether the call or its subagent needs a person. */
+type Props = { step: ToolStep; live: boolean; waits: boolean; onOpenFile?(): void };
+
+function CallStatus({ step, live, waits }: Props): ReactNode {
   const approval = step.actions.find(({ kind }) => kind === "approval");
   if (approval) return <StatusBadge status={approval.status} />;
-  if (step.result) return step.result.isError && <Badge tone="bad">Failed</Badge>;
-  return live ? <Badge tone="accent">Running</Badge> : <Badge>No result yet</Badge>;
+  if (step.result?.isError) return <Badge tone="bad">Failed</Badge>;
+  if (step.result)
+    return (
+      <Check role="img" aria-hidden={false} aria-label="Finished" className="size-3.5 shrink-0 text-good" />
+    );
+  if (waits) return <Badge tone="warn">Waiting</Badge>;
+  if (!live) return <Badge>No result yet</Badge>;
+  return (
+    <Badge tone="accent">
+      <LoaderCircle aria-hidden className="animate-spin" /> Running
+    </Badge>
+  );
 }
 
-/** One line for a call, which opens to its arguments and result. `live` is whether its thread is running. */
-export function ToolCall({ step, live }: { step: ToolStep; live: boolean }): ReactNode {
+/** One line for a call, which opens to its arguments and result. */
+export function ToolCall(props: Props): ReactNode {
+  const { step, onOpenFile } = props;
   return (
-    <Disclosure
-      className="text-sm"
-      summary={
-        <>
-          <code className="max-w-1/2 shrink-0 truncate text-ink text-xs">
-            <VisibleText text={step.tool} />
-          </code>
-          <span className="truncate">
-            <VisibleText text={gist(step)} />
-          </span>
-          <CallStatus step={step} live={live} />
-        </>
-      }
-    >
-      <Section title="Arguments, as the model wrote them">
-        <ValueView value={step.args} />
-      </Section>
-      {step.result && (
-        <Section title={step.result.isError ? "Error" : "Result"}>
-          <ResultView text={step.result.text} />
+    <div className="flex items-start gap-1 rounded-lg border bg-subtle px-2 py-0.5 text-sm">
+      <Disclosure
+        className="min-w-0 flex-1"
+        summary={
+          <>
+            <code className="max-w-1/2 shrink-0 truncate text-ink text-xs">
+              <VisibleText text={step.tool} />
+            </code>
+            <span className="flex-1 truncate">
+              <VisibleText text={gist(step)} />
+            </span>
+            <CallStatus {...props} />
+          </>
+        }
+      >
+        <Section title="Arguments, as the model wrote them">
+          <ValueView value={step.args} />
         </Section>
+        {step.result && (
+          <Section title={step.result.isError ? "Error" : "Result"}>
+            <ResultView text={step.result.text} />
+          </Section>
+        )}
+      </Disclosure>
+      {onOpenFile && (
+        <Button variant="ghost" size="small" className="-mr-1.5 pointer-coarse:h-7!" onClick={onOpenFile}>
+          Open file
+        </Button>
       )}
-    </Disclosure>
+    </div>
   );
 }

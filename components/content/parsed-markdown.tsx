@@ -1,5 +1,6 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { Fragment, type ReactNode } from "react";
+import { CodeBlock } from "./code-block";
 
 const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: "\u00a0" };
@@ -56,11 +57,7 @@ function one(token: MarkedToken): ReactNode {
     case "codespan":
       return <code>{token.text}</code>;
     case "code":
-      return (
-        <pre>
-          <code>{token.text}</code>
-        </pre>
-      );
+      return <CodeBlock code={token.text} language={token.lang} />;
     case "list":
       return token.ordered ? (
         <ol start={Number(token.start)}>{all(token.items)}</ol>

@@ -2,12 +2,16 @@ import { ChevronLeft, ChevronRight, Pencil, RefreshCw } from "lucide-react";
 import Link from "next/link";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { Button, buttonClass } from "@/components/ui/button";
+import { CopyButton } from "@/components/ui/copy-button";
 import { useHydrated } from "@/components/ui/use-hydrated";
 import type { ModelStep, UserStep } from "@/lib/domain/step";
 import type { Versions } from "@/lib/domain/timeline";
 import type { Fork } from "./fork-ways";
 
 const ForkDialog = lazy(() => import("./fork-dialog"));
+
+const ON_HOVER =
+  "pointer-fine:opacity-0 pointer-fine:disabled:opacity-0 focus-visible:opacity-100 group-hover:opacity-100";
 
 function VersionSwitcher({ threadIds, current }: Versions): ReactNode {
   const arrow = (id: string | undefined, label: string, icon: ReactNode): ReactNode =>
@@ -55,7 +59,7 @@ function ReplaceButton({
         size="icon"
         aria-label={label}
         title={label}
-        className="pointer-fine:opacity-0 pointer-fine:disabled:opacity-0 focus-visible:opacity-100 group-hover:opacity-100"
+        className={ON_HOVER}
         disabled={!hydrated}
         onClick={() => setOpen(true)}
       >
@@ -86,6 +90,9 @@ type Props = {
 export function MessageTools({ fork, versions, ...message }: Props): ReactNode {
   return (
     <div className="flex shrink-0 items-center max-sm:flex-col">
+      {message.step.kind === "model" && (
+        <CopyButton compact text={message.step.text} label="Copy this reply" className={ON_HOVER} />
+      )}
       {fork && <ReplaceButton {...message} fork={fork} />}
       {versions && <VersionSwitcher {...versions} />}
     </div>

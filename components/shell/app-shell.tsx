@@ -1,9 +1,10 @@
-import { Bot, ChartColumn, Inbox, MessagesSquare, ScrollText, SquarePen, Users, Webhook } from "lucide-react";
+import { Bot, Brain, ChartColumn, Inbox, MessagesSquare, ScrollText, SquarePen, Users, Webhook } from "lucide-react";
 import type { ReactNode } from "react";
 import { Toaster } from "sonner";
 import { ThreadLinks } from "@/components/chat/thread-links";
 import { LiveProvider } from "@/components/live/live-provider";
 import { AlertWatcher } from "@/components/notifications/alert-watcher";
+import type { ThreadOperations } from "@/components/threads/open-thread-menu";
 import type { Operation } from "@/components/ui/use-operation";
 import { type Actor, can } from "@/lib/domain/people";
 import type { ThreadView } from "@/lib/domain/thread";
@@ -16,6 +17,7 @@ type Props = {
   waiting: number;
   failingWebhooks: number;
   recent: ThreadView[];
+  threadOperations: ThreadOperations;
   workerAlive: boolean;
   signOut: Operation<void>;
   children: ReactNode;
@@ -26,6 +28,7 @@ function placesFor(actor: Actor, waiting: number, failingWebhooks: number): Plac
     { href: "/inbox", alsoAt: "/inbox/", label: "Inbox", icon: <Inbox />, count: waiting },
     can(actor, "chat") && { href: "/chat", label: "New chat", icon: <SquarePen /> },
     { href: "/threads", label: "Threads", icon: <MessagesSquare /> },
+    { href: "/memory", label: "Memory", icon: <Brain /> },
     { href: "/agents", alsoAt: "/agents/", label: "Agents", icon: <Bot /> },
     can(actor, "readInsights") && { href: "/insights", label: "Insights", icon: <ChartColumn /> },
     can(actor, "readAudit") && {
@@ -49,6 +52,7 @@ export function AppShell({
   waiting,
   failingWebhooks,
   recent,
+  threadOperations,
   workerAlive,
   signOut,
   children,
@@ -65,7 +69,7 @@ export function AppShell({
         <Sidebar places={placesFor(actor, waiting, failingWebhooks)}>
           <div className="relative flex-1 overflow-y-auto">
             {recent.length > 0 && <p className="px-2 pb-1 text-muted text-xs">Recent</p>}
-            <ThreadLinks label="Recent threads" threads={recent} />
+            <ThreadLinks label="Recent threads" threads={recent} operations={threadOperations} />
           </div>
           <Account actor={actor} signOut={signOut} />
         </Sidebar>

@@ -51,7 +51,7 @@ function DeleteDialog({ thread, operations, onClose }: DialogProps): ReactNode {
   async function remove(): Promise<void> {
     if (!(await run({ threadId: thread.id }))?.ok) return;
     if (location.pathname.includes(thread.id)) router.replace("/threads");
-    else onClose();
+    onClose();
   }
   return (
     <Dialog

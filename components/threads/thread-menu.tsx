@@ -9,14 +9,17 @@ import type { ThreadMenuProps } from "./open-thread-menu";
 const OpenThreadMenu = lazy(() => import("./open-thread-menu"));
 
 /** Rename, export and delete. The menu's code is fetched when it is first opened. */
-export function ThreadMenu(props: ThreadMenuProps): ReactNode {
+export function ThreadMenu({
+  label = "More for this thread",
+  ...props
+}: ThreadMenuProps & { label?: string }): ReactNode {
   const [wanted, setWanted] = useState(false);
   const hydrated = useHydrated();
   const trigger = (onClick?: () => void): ReactNode => (
     <Button
       variant="ghost"
       size="icon"
-      aria-label="More for this thread"
+      aria-label={label}
       aria-haspopup="menu"
       disabled={!hydrated}
       onClick={onClick}

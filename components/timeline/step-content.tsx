@@ -5,6 +5,7 @@ import { Markdown } from "@/components/content/markdown";
 import { ResultView } from "@/components/content/result-view";
 import { ValueView } from "@/components/content/value-view";
 import { VisibleText } from "@/components/content/visible-text";
+import { FileChip } from "@/components/files/file-chip";
 import { Rewritten } from "@/components/forks/rewritten";
 import { DecisionRecord } from "@/components/review/decision-record";
 import { StatusBadge } from "@/components/review/status-badge";
@@ -30,7 +31,20 @@ export function ActionRecord({ action }: { action: ActionView }): ReactNode {
 
 /** All that a step said or did. */
 export function StepContent({ step }: { step: StepView }): ReactNode {
-  if (step.kind === "user") return <LongText text={step.text} exact={false} />;
+  if (step.kind === "user") {
+    return (
+      <>
+        <LongText text={step.text} exact={false} />
+        {step.attachments && (
+          <ul aria-label="Attachments" className="mt-2 flex flex-wrap gap-1.5">
+            {step.attachments.map((file) => (
+              <FileChip key={file.name} file={file} />
+            ))}
+          </ul>
+        )}
+      </>
+    );
+  }
   if (step.kind === "model") {
     return (
       <div className="space-y-2">

@@ -5,20 +5,28 @@ import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { Button } from "./button";
 
-export function CopyButton({ text, label }: { text: string; label: string }): ReactNode {
+const CONFIRM_MS = 3000;
+
+/** `compact` shows only the icon. */
+type Props = { text: string; label: string; compact?: boolean; className?: string };
+
+export function CopyButton({ text, label, compact, className }: Props): ReactNode {
   const [copied, setCopied] = useState<string>();
   async function copy(): Promise<void> {
     try {
       await navigator.clipboard.writeText(text);
       setCopied(text);
+      if (compact) setTimeout(setCopied, CONFIRM_MS, undefined);
     } catch {
       toast.error("The browser did not allow copying. Select the text and copy it yourself.");
     }
   }
+  const name = copied === text ? "Copied" : label;
+  const look = compact && ({ variant: "ghost", size: "icon", title: name, "aria-label": name } as const);
   return (
-    <Button onClick={copy}>
+    <Button {...look} className={className} onClick={copy}>
       {copied === text ? <Check /> : <Copy />}
-      {copied === text ? "Copied" : label}
+      {!compact && name}
     </Button>
   );
 }

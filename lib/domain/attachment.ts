@@ -1,5 +1,7 @@
 export const ATTACHMENT_LIMITS = { files: 10, megabytes: 5 } as const;
 
+export const ATTACHMENT_FOLDER = "/attachments/";
+
 /** A file that goes with a message. `data` is base64. */
 export type AttachmentInput = { name: string; data: string };
 

@@ -53,3 +53,8 @@ export function nestSteps(steps: StepView[]): StepNode[] {
   }
   return roots;
 }
+
+/** The tool calls of these steps and of their subagents. */
+export function callsIn(nodes: StepNode[]): ToolStep[] {
+  return nodes.flatMap(({ step, children }) => (step.kind === "tool" ? [step, ...callsIn(children)] : []));
+}

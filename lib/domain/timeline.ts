@@ -2,6 +2,7 @@ import type { ActionStatus } from "./action";
 import type { Json, JsonObject } from "./json";
 import type { StepView } from "./step";
 import type { ThreadView } from "./thread";
+import type { Todo } from "./todos";
 import type { UsageTotal } from "./usage";
 
 export type StateMessage = { index: number; role: string; text: string; calls: string[] };
@@ -15,7 +16,7 @@ export type StateView = {
   /** The newest, or those before the index that was asked for. */
   messages: StateMessage[];
   files: StateFile[];
-  todos: { content: string; status: string }[];
+  todos: Todo[];
   /** Every other key of the state. */
   custom: JsonObject;
   changes: {

@@ -13,6 +13,7 @@ import {
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { DemoModel } from "@/lib/agent/models/demo-model";
+import { drafts } from "@/lib/server/live/drafts";
 import { getState } from "@/lib/server/steps/get-state";
 import { listCheckpoints } from "@/lib/server/steps/list-checkpoints";
 import { createThread } from "@/lib/server/threads/create-thread";
@@ -129,12 +130,12 @@ test("tools learn who is asking, not who approved, and a client cannot say other
   expect((await resultsOf(id)).at(-1)).toBe("member of member's team");
 });
 
-test("structured output follows an approval, and is in the state and the steps", async () => {
+test("structured output follows an approval, and is in the steps", async () => {
   const format = toolStrategy(z.object({ total: z.number() }).meta({ title: "receipt" }));
   await app.start({ tools: [testTools().pay], interruptOn: { pay: true }, responseFormat: format });
   const id = await run(pays(5), call("receipt", { total: 5 }));
   expect(await decideNext(id)).toBe("idle");
-  expect((await stateOf(id)).custom.structuredResponse).toEqual({ total: 5 });
+  expect((await stepsOf(id)).at(-1).text).toBe('Returning structured response: {"total":5}');
   expect(await resultsOf(id)).toEqual(["paid 5", '{"total":5}']);
 });
 
@@ -185,6 +186,7 @@ describe("redacted text", () => {
       interruptOn: { pay: true },
       middleware: [hold, ...middleware],
     });
+    drafts();
     const threadId = await begin();
     await written.opened;
     return {
@@ -228,21 +230,23 @@ describe("redacted text", () => {
 
 test("a summarised thread still has all its steps, and its gate", async () => {
   const { pay, effects } = testTools();
+  let remembered = [];
+  const model = new DemoModel(({ message, calls, earlier }) => {
+    if (message.length > 100) return { text: "They counted." };
+    remembered = earlier.map((exchange) => exchange.message);
+    return message === "Pay" && calls.length === 0 ? { toolCalls: [pays(1)] } : { text: `Heard ${message}` };
+  });
   const summarise = createSummarizationMiddleware({
-    model: new DemoModel(() => ({ text: "They counted." })),
     backend: new StateBackend(),
     trigger: { type: "messages", value: 5 },
     keep: { type: "messages", value: 3 },
   });
-  await app.start({ tools: [pay], interruptOn: { pay: true }, middleware: [summarise] });
-  const id = await run("One");
-  for (const turn of ["Two", "Three", pays(1)]) await say(id, plan(turn));
+  await app.start({ model, tools: [pay], interruptOn: { pay: true }, middleware: [summarise] });
+  const { id } = await createThread(member, { agent: "test", message: "1" });
+  await settled(id);
+  for (const message of ["2", "3", "Pay"]) await say(id, message);
   await decideNext(id);
-  const sent = app.requests
-    .at(-1)
-    .map(({ text }) => text)
-    .join();
-  expect([sent.includes("One"), sent.includes("summary"), effects]).toEqual([false, true, [paid(1)]]);
-  const said = (await stepsOf(id)).filter(({ kind }) => kind !== "user").map(({ text }) => text);
-  expect(said).toEqual(["One", "Two", "Three", "", "paid 1", "Done"]);
+  expect([remembered, effects]).toEqual([[expect.stringContaining("They counted.")], [paid(1)]]);
+  const said = (await stepsOf(id)).map(({ text }) => text);
+  expect(said).toEqual(["1", "Heard 1", "2", "Heard 2", "3", "Heard 3", "Pay", "", "paid 1", "Heard Pay"]);
 });

@@ -204,7 +204,7 @@ describe("attachments", () => {
       await settled((await create([], title)).id);
     const found = async (search) => (await listThreads(member, { search })).items.map(({ title }) => title);
     expect(await found("TRAVEL cut")).toEqual(["Cut 500 of travel", "Cut 50% of Travel"]);
-    expect([await found("50%"), await found("\\"), await found("\0")]).toEqual([
+    expect([await found("50%"), await found("Cut\\"), await found("\0")]).toEqual([
       ["Cut 50% of Travel"],
       [],
       [],

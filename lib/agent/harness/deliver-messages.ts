@@ -2,12 +2,12 @@ import { HumanMessage } from "@langchain/core/messages";
 import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
 import type { LangGraphRunnableConfig } from "@langchain/langgraph";
 import { resolveBackend, StateBackend } from "deepagents";
+import { ATTACHMENT_FOLDER } from "@/lib/domain/attachment";
 import type { AgentConfig } from "../config";
 import type { NewMessage } from "../run/run-contract";
 import { routesToState } from "./backends";
 import { asUtf8 } from "./text-encoding";
 
-const FOLDER = "/attachments/";
 const NO_FILES = { state: { files: {} } };
 
 type Upload = [path: string, content: Uint8Array];
@@ -20,9 +20,9 @@ async function deliver(
 ): Promise<Delivery> {
   if (attachments.length === 0) return { message: new HumanMessage({ id, content: text }), files: {} };
   const target = await resolveBackend(backend ?? new StateBackend(), { ...config, ...NO_FILES } as never);
-  const inState = routesToState(target, FOLDER);
+  const inState = routesToState(target, ATTACHMENT_FOLDER);
   // Threads share any other backend, so there each message has a folder of its own.
-  const folder = inState ? FOLDER : `${FOLDER}${id}/`;
+  const folder = inState ? ATTACHMENT_FOLDER : `${ATTACHMENT_FOLDER}${id}/`;
   const uploads = attachments.map(({ name, content }): Upload => [folder + name, asUtf8(content)]);
   const results = await (inState ? new StateBackend(NO_FILES) : target).uploadFiles?.(uploads);
   const lines = uploads.map(([path], i) => {

@@ -1,6 +1,7 @@
 import type { AIMessage, BaseMessage } from "@langchain/core/messages";
-import { isRecord, type JsonObject, jsonEqual } from "@/lib/domain/json";
+import { type JsonObject, jsonEqual } from "@/lib/domain/json";
 import type { StateMessage, StateView } from "@/lib/domain/timeline";
+import { toTodos } from "@/lib/domain/todos";
 import { plainJson } from "./plain-json";
 import { messagesOf, type State } from "./read-state";
 import { changedFiles, listFiles } from "./state-files";
@@ -44,9 +45,7 @@ export function toStateView(before: State, after: State, messagesBefore = Infini
     messageCount: messages.length,
     messages: messages.slice(start, end).map((message, i) => toStateMessage(message, start + i)),
     files: listFiles(after),
-    todos: (Array.isArray(todos) ? todos : []).flatMap((todo) =>
-      isRecord(todo) ? [{ content: String(todo.content), status: String(todo.status) }] : [],
-    ),
+    todos: toTodos(todos),
     custom,
     changes: {
       ...changedMessages(messagesOf(before), messages),

@@ -49,7 +49,7 @@ export default async function ChatPage(props: ThreadPageProps): Promise<ReactNod
         draft={draft}
         waiting={waiting.items}
         contexts={Object.fromEntries(contexts)}
-        demo={agents.some(({ name, demo }) => demo && name === thread.agent)}
+        agent={agents.find(({ name }) => name === thread.agent)}
         versions={versions}
         operations={{ send, stop, retry, decide, resolve, fork: can(actor, "chat") ? fork : undefined }}
       />

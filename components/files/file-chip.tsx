@@ -1,0 +1,26 @@
+import { FileText } from "lucide-react";
+import type { ReactNode } from "react";
+import { VisibleText } from "@/components/content/visible-text";
+import type { AttachmentView } from "@/lib/domain/attachment";
+import { formatBytes } from "@/lib/domain/text";
+
+type Props = { file: AttachmentView; onOpen?(): void; children?: ReactNode };
+
+/** An item of a list of attachments. */
+export function FileChip({ file, onOpen, children }: Props): ReactNode {
+  const name = <VisibleText text={file.name} />;
+  return (
+    <li className="flex min-h-8 max-w-full items-center gap-1.5 rounded-lg border bg-subtle px-2 text-sm">
+      <FileText aria-hidden className="size-3.5 shrink-0 text-muted" />
+      {onOpen ? (
+        <button type="button" className="min-h-7 truncate hover:underline" onClick={onOpen}>
+          {name}
+        </button>
+      ) : (
+        <span className="truncate">{name}</span>
+      )}
+      <span className="shrink-0 text-muted text-xs">{formatBytes(file.bytes)}</span>
+      {children}
+    </li>
+  );
+}

@@ -1,0 +1,75 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import { LongText } from "@/components/content/long-text";
+import { VisibleText } from "@/components/content/visible-text";
+import { useRefresh } from "@/components/live/live-provider";
+import { Button } from "@/components/ui/button";
+import { Dialog } from "@/components/ui/dialog";
+import { ErrorNotice } from "@/components/ui/notice";
+import { Time } from "@/components/ui/time";
+import { useHydrated } from "@/components/ui/use-hydrated";
+import { type Operation, useOperation } from "@/components/ui/use-operation";
+import type { MemoryView } from "@/lib/domain/memory";
+
+type Forget = Operation<{ memoryId: string }>;
+
+/** deepagents keeps files under this namespace unless an agent chooses another. */
+const FILES = "filesystem";
+
+const nameOf = ({ namespace, key }: MemoryView): string =>
+  [...(namespace.join() === FILES ? [] : namespace), key.replace(/^\//, "")].join(" / ");
+
+function DeleteDialog({ id, forget, onClose }: { id: string; forget: Forget; onClose(): void }): ReactNode {
+  const { run, busy, error } = useOperation(forget);
+  const refresh = useRefresh();
+  async function remove(): Promise<void> {
+    const result = await run({ memoryId: id });
+    if (!result?.ok && result?.error.code !== "not_found") return;
+    refresh(0);
+    onClose();
+  }
+  return (
+    <Dialog
+      title="Delete this memory?"
+      description="Agents will no longer be given it. What has already been said in a thread stays in that thread."
+      onClose={onClose}
+    >
+      <ErrorNotice error={error} />
+      <div className="flex justify-end gap-2">
+        <Button onClick={onClose}>Cancel</Button>
+        <Button variant="danger" disabled={busy} onClick={remove}>
+          Delete memory
+        </Button>
+      </div>
+    </Dialog>
+  );
+}
+
+export function MemoryList({ memories, forget }: { memories: MemoryView[]; forget: Forget }): ReactNode {
+  const [doomed, setDoomed] = useState<string>();
+  const hydrated = useHydrated();
+  return (
+    <>
+      <ul aria-label="Memories" className="space-y-3">
+        {memories.map((memory) => (
+          <li key={memory.id} className="rounded-xl border">
+            <div className="flex items-center gap-3 border-b py-1.5 pr-2 pl-4">
+              <h2 className="min-w-0 flex-1 font-medium wrap-anywhere">
+                <VisibleText text={nameOf(memory)} />
+              </h2>
+              <span className="text-muted text-xs">
+                <Time at={memory.updatedAt} />
+              </span>
+              <Button size="small" disabled={!hydrated} onClick={() => setDoomed(memory.id)}>
+                Delete
+              </Button>
+            </div>
+            <LongText text={memory.text.trimEnd() || "(empty)"} className="px-4 py-3" />
+          </li>
+        ))}
+      </ul>
+      {doomed && <DeleteDialog id={doomed} forget={forget} onClose={() => setDoomed(undefined)} />}
+    </>
+  );
+}

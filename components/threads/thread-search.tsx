@@ -1,0 +1,57 @@
+"use client";
+
+import { useRouter } from "next/navigation";
+import { type ReactNode, useEffect, useRef } from "react";
+import { Input, Select } from "@/components/ui/controls";
+
+const PAUSE_MS = 200;
+
+/** `scope` is undefined for a person who reads only their own threads. */
+type Props = { search: string; scope: "mine" | "all" | undefined };
+
+/** Keeps the list's filters in the address. Before the page's scripts run it works as a plain form. */
+export function ThreadSearch({ search, scope }: Props): ReactNode {
+  const router = useRouter();
+  const form = useRef<HTMLFormElement>(null);
+  const timer = useRef<ReturnType<typeof setTimeout>>(undefined);
+  useEffect(() => () => clearTimeout(timer.current), []);
+  useEffect(() => {
+    // The address was changed from elsewhere, as by the Back button.
+    if (!form.current?.contains(document.activeElement)) form.current?.reset();
+  }, [search, scope]);
+
+  function apply(element: HTMLFormElement, delayMs: number): void {
+    const given = [...new FormData(element)].filter(([, value]) => value !== "") as string[][];
+    clearTimeout(timer.current);
+    timer.current = setTimeout(() => router.replace(`/threads?${new URLSearchParams(given)}`), delayMs);
+  }
+
+  return (
+    <search>
+      <form
+        ref={form}
+        className="flex gap-2"
+        onChange={({ currentTarget }) => apply(currentTarget, PAUSE_MS)}
+        onSubmit={(event) => {
+          event.preventDefault();
+          apply(event.currentTarget, 0);
+        }}
+      >
+        <Input
+          type="search"
+          name="search"
+          aria-label="Search threads"
+          placeholder="Search by title"
+          maxLength={200}
+          defaultValue={search}
+        />
+        {scope && (
+          <Select name="scope" aria-label="Whose threads" className="shrink-0" defaultValue={scope}>
+            <option value="all">Everyone’s</option>
+            <option value="mine">Mine</option>
+          </Select>
+        )}
+      </form>
+    </search>
+  );
+}
