@@ -1,8 +1,10 @@
 import { defineConfig } from "countersign";
 import { analyst } from "./analyst/agent";
+import { assistant } from "./assistant/agent";
 import { support } from "./support/agent";
 import { tips } from "./tips/agent";
+import { travel } from "./travel/agent";
 
 export default defineConfig({
-  agents: { support, analyst, tips },
+  agents: { support, travel, assistant, analyst, tips },
 });

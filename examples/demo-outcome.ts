@@ -3,7 +3,9 @@ export type Outcome<T> = { ran: true; value: T; edited: boolean } | { ran: false
 
 const EDIT_NOTICE = /^A reviewer edited this call before it ran\..*\n\n/;
 
-function whyNot(text: string): string {
+export const withoutEditNotice = (result: string): string => result.replace(EDIT_NOTICE, "");
+
+export function whyNot(text: string): string {
   if (text.startsWith("Error: ")) return `It failed: ${text.slice("Error: ".length)}`;
   if (text.startsWith("This call expired")) return "The request expired before anyone approved it.";
   if (text.startsWith("This call was cancelled")) return "The request was cancelled.";
@@ -14,7 +16,7 @@ function whyNot(text: string): string {
 
 /** For a tool that answers with a JSON object that has `key`. Any other text means that it did not run. */
 export function readOutcome<T extends object>(result: string, key: keyof T): Outcome<T> {
-  const text = result.replace(EDIT_NOTICE, "");
+  const text = withoutEditNotice(result);
   try {
     const value = JSON.parse(text);
     if (key in value) return { ran: true, value, edited: text !== result };

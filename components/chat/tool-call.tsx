@@ -22,7 +22,7 @@ function gist({ tool, args }: ToolStep): string {
 }
 
 /** `live` is whether the thread is running, and `waits` whether the call or its subagent needs a person. */
-type Props = { step: ToolStep; live: boolean; waits: boolean; onOpenFile?(): void };
+type Props = { step: ToolStep; live: boolean; waits?: boolean; onOpenFile?(): void };
 
 function CallStatus({ step, live, waits }: Props): ReactNode {
   const approval = step.actions.find(({ kind }) => kind === "approval");

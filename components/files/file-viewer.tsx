@@ -40,6 +40,5 @@ export function FileViewer({ url, path, version, children }: Props): ReactNode {
   if ("text" in content)
     return content.text ? children(content.text) : <p className="text-muted">This file is empty.</p>;
   if (!content.image) return <p className="text-muted">This file is not text.</p>;
-  // biome-ignore lint/performance/noImgElement: its bytes are already here
   return <img src={content.image} alt={path} className="rounded-lg border" />;
 }

@@ -133,10 +133,10 @@ export default function FilesPanel(props: Props): ReactNode {
           <X />
         </Button>
       </div>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
       <div
         key={path}
         ref={body}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
         tabIndex={0}
         className="relative flex-1 space-y-3 overflow-y-auto px-4 py-3 -outline-offset-2"
       >

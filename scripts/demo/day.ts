@@ -63,6 +63,13 @@ export const DAY: Story[] = [
     message: "Split a $186 bill between 6 people with a 15% tip.",
     moves: [approve("Morgan")],
   },
+  {
+    minutesAgo: 255,
+    agent: "travel",
+    by: "Yuki",
+    message: "Book the cheapest hotels in Tokyo and Kyoto, 3 nights each.",
+    moves: [approve("Imani"), approve("Imani")],
+  },
   support(230, "Omar", "Refund $8 on order 1048, a notebook was missing.", approve("Morgan")),
   support(
     170,
@@ -75,6 +82,19 @@ export const DAY: Story[] = [
       say: "The photo shows one damaged speaker in order 1050. Please refund that one.",
     },
   ),
+  { minutesAgo: 155, agent: "assistant", by: "Morgan", message: "Remember that I like short emails." },
+  {
+    minutesAgo: 145,
+    agent: "assistant",
+    by: "Morgan",
+    message: "Write the expense report and email it to the team.",
+    moves: [
+      approve("Imani"),
+      approve("Imani"),
+      approve("Imani"),
+      { by: "Imani", change: { to: ["finance@example.com", "managers@example.com"] } },
+    ],
+  },
   support(120, "Yuki", "Order 1042 arrived broken, please refund it.", answer("Yuki", "Yes, both")),
   support(95, "Omar", "Refund $15 on order 1051, the cable was missing.", approve("Imani"), {
     by: "Omar",
@@ -86,6 +106,13 @@ export const DAY: Story[] = [
     agent: "tips",
     by: "Yuki",
     message: "Split a $64 bill between 4 people with an 18% tip.",
+  },
+  { minutesAgo: 35, agent: "travel", by: "Theo", message: "Book the best hotel in Lisbon for 2 nights." },
+  {
+    minutesAgo: 31,
+    agent: "assistant",
+    by: "Omar",
+    message: "Email the team that the office is closed on Friday.",
   },
   support(26, "Omar", "Order 1046 arrived broken, please refund it."),
   support(12, "Yuki", "Refund $25 on order 1049, the zip sticks."),

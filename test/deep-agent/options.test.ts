@@ -201,6 +201,7 @@ describe("redacted text", () => {
     await expect.poll(plain.draft).toContain(ADDRESS);
     plain.release();
     await settled(plain.threadId);
+    await decideNext(plain.threadId);
 
     const { threadId, draft, release } = await draftWith([redaction()]);
     expect(await draft()).toBeUndefined();
