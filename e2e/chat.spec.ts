@@ -1,20 +1,17 @@
 import { expect } from "@playwright/test";
 import { checkAccessibility } from "./support/checks";
 import { pay, test } from "./support/fixtures";
-import { button, card, decisionButtons, queueRows, ready, signUp } from "./support/pages";
-
-async function say(page, message) {
-  await page.getByLabel("Message").fill(message);
-  await button(page, "Send").click();
-}
-
-async function startChat(page, message) {
-  await page.getByRole("radio", { name: /^workshop/ }).check();
-  await say(page, message);
-  await expect(page).toHaveURL(/\/chat\/./);
-}
-
-const conversation = (page) => page.getByRole("region", { name: "Conversation" });
+import {
+  button,
+  card,
+  conversation,
+  decisionButtons,
+  queueRows,
+  ready,
+  say,
+  signUp,
+  startChat,
+} from "./support/pages";
 
 test("a reply streams through a reload and into other tabs, and can be stopped or retried", async ({
   site,
@@ -34,7 +31,7 @@ test("a reply streams through a reload and into other tabs, and can be stopped o
 
   // More tabs than a browser has connections to one host. The one that holds the stream then closes.
   const tabs = [];
-  for (let i = 0; i < 7; i++) {
+  for (let i = 0; i < 10; i++) {
     tabs.push(await page.context().newPage());
     await tabs[i].goto(page.url());
   }

@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { interrupt } from "@langchain/langgraph";
-import { tool } from "langchain";
+import { todoListMiddleware, tool } from "langchain";
 import { z } from "zod";
 import { support } from "../../examples/support/agent";
 
@@ -53,6 +53,12 @@ const tools = [
 export default {
   agents: {
     support,
+    studio: {
+      description: "Plans, remembers and keeps files, as a test's plan says.",
+      middleware: [todoListMiddleware()],
+      memory: ["/memories/AGENTS.md"],
+      caps: { modelCalls: 6 },
+    },
     workshop: {
       description: "Does what a test's plan says.",
       tools,

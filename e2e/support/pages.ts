@@ -30,3 +30,16 @@ export async function signUp(page: Page, link: string, name: string) {
   await button(page, "Create account").click();
   await expect(page.getByRole("navigation", { name: "Main" })).toContainText(name);
 }
+
+export const conversation = (page: Page) => page.getByRole("region", { name: "Conversation" });
+
+export async function say(page: Page, message: string) {
+  await page.getByLabel("Message").fill(message);
+  await button(page, "Send").click();
+}
+
+export async function startChat(page: Page, message: string, agent = "workshop") {
+  await page.getByRole("radio", { name: new RegExp(`^${agent}`) }).check();
+  await say(page, message);
+  await expect(page).toHaveURL(/\/chat\/./);
+}

@@ -27,7 +27,7 @@ export async function startSite({ bundledExamples = false, settings = {}, respon
     const turn = turnOf(body);
     const results = body.messages.at(-1).content.flatMap(({ toolResult }) => toolResult?.content ?? []);
     modelRead.push(...results.map(({ text }) => text));
-    const plan = plans.get(turn.message);
+    const plan = plans.get(turn.message.replace(/^(\[Attached: .*\n)+\n/, ""));
     return plan ? (plan.shift() ?? { text: "Done." }) : respond(request);
   });
 
