@@ -27,7 +27,7 @@ import { ReplyBox } from "./reply-box";
 import { RunState } from "./run-state";
 import { TodoPanel } from "./todo-panel";
 import { Transcript } from "./transcript";
-import { useDraft } from "./use-draft";
+import { useDrafts } from "./use-drafts";
 
 const FilesPanel = lazy(() => import("@/components/files/files-panel"));
 
@@ -57,8 +57,8 @@ export function Chat({
 }: Props): ReactNode {
   const scroll = useStickToBottom({ initial: "instant", resize: "instant" });
   const live = thread.status === "running";
-  const draft = useDraft(thread.id, props.draft);
-  const finished = steps.items.some((step) => step.kind === "model" && draft && step.seq > draft.afterSeq);
+  const lastSeq = steps.items.at(-1)?.seq ?? 0;
+  const drafts = useDrafts(thread.id, props.draft, lastSeq);
   const shown = steps.items.flatMap((step) => (step.kind === "tool" ? step.actions.map(({ id }) => id) : []));
   const [file, openFile] = useOpenFile(thread.id);
   const foldersOutside = agent?.foldersOutside ?? null;
@@ -103,7 +103,7 @@ export function Chat({
             {latest ? (
               <>
                 {waiting.filter(({ id }) => !shown.includes(id)).map(renderAction)}
-                {live && draft && !finished && <Markdown text={draft.text} />}
+                {live && drafts.map(({ draftId, text }) => <Markdown key={draftId} text={text} />)}
                 <RunState thread={thread} retry={operations.retry} />
               </>
             ) : (
@@ -142,7 +142,7 @@ export function Chat({
           <FilesPanel
             threadId={thread.id}
             path={file}
-            version={`${thread.status} ${steps.items.at(-1)?.seq} ${steps.items.filter((step) => step.finishedAt).length}`}
+            version={`${thread.status} ${lastSeq} ${steps.items.filter((step) => step.finishedAt).length}`}
             foldersOutside={foldersOutside}
             onOpen={openFile}
           />

@@ -30,7 +30,11 @@ function fileOpener(
   return wrote && typeof path === "string" ? opener(path) : undefined;
 }
 
-function Entry({ node: { step, children }, ...shared }: Shared & { node: StepNode }): ReactNode {
+function Entry({
+  node: { step, children },
+  next,
+  ...shared
+}: Shared & { node: StepNode; next?: StepNode }): ReactNode {
   switch (step.kind) {
     case "user":
       return (
@@ -60,7 +64,10 @@ function Entry({ node: { step, children }, ...shared }: Shared & { node: StepNod
     case "model":
       return (
         (step.text.trim() !== "" || step.shortfall) && (
-          <li className="group flex items-end justify-between gap-1 py-0.5">
+          <li
+            data-answer={next?.step.kind === "tool" ? undefined : ""}
+            className="group flex items-end justify-between gap-1 py-0.5 data-answer:block"
+          >
             <div className="min-w-0 flex-1 space-y-2">
               <ReplyText text={step.text} />
               <Shortfall step={step} />
@@ -95,8 +102,8 @@ function Entry({ node: { step, children }, ...shared }: Shared & { node: StepNod
 export function Transcript({ nodes, ...shared }: Shared & { nodes: StepNode[] }): ReactNode {
   return (
     <ol className="space-y-2">
-      {nodes.map((node) => (
-        <Entry key={node.step.id} node={node} {...shared} />
+      {nodes.map((node, i) => (
+        <Entry key={node.step.id} node={node} next={nodes[i + 1]} {...shared} />
       ))}
     </ol>
   );

@@ -10,8 +10,9 @@ import type { Fork } from "./fork-ways";
 
 const ForkDialog = lazy(() => import("./fork-dialog"));
 
+/** Under the reply that ends a turn, they are always on show. */
 const ON_HOVER =
-  "pointer-fine:opacity-0 pointer-fine:disabled:opacity-0 focus-visible:opacity-100 group-hover:opacity-100";
+  "pointer-fine:opacity-0 pointer-fine:disabled:opacity-0 focus-visible:opacity-100 group-hover:opacity-100 group-data-answer:opacity-100!";
 
 function VersionSwitcher({ threadIds, current }: Versions): ReactNode {
   const arrow = (id: string | undefined, label: string, icon: ReactNode): ReactNode =>
@@ -89,9 +90,14 @@ type Props = {
 
 export function MessageTools({ fork, versions, ...message }: Props): ReactNode {
   return (
-    <div className="flex shrink-0 items-center max-sm:flex-col">
+    <div className="flex shrink-0 items-center group-data-answer:mt-1 group-data-answer:-ml-1.5 max-sm:not-group-data-answer:flex-col">
       {message.step.kind === "model" && (
-        <CopyButton compact text={message.step.text} label="Copy this reply" className={ON_HOVER} />
+        <CopyButton
+          compact
+          text={message.step.text}
+          label="Copy this reply"
+          className={`${ON_HOVER} not-group-data-answer:hidden`}
+        />
       )}
       {fork && <ReplaceButton {...message} fork={fork} />}
       {versions && <VersionSwitcher {...versions} />}
