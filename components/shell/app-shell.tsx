@@ -1,4 +1,14 @@
-import { Bot, Brain, ChartColumn, Inbox, MessagesSquare, ScrollText, SquarePen, Users, Webhook } from "lucide-react";
+import {
+  Bot,
+  Brain,
+  ChartColumn,
+  Inbox,
+  MessagesSquare,
+  ScrollText,
+  SquarePen,
+  Users,
+  Webhook,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { Toaster } from "sonner";
 import { ThreadLinks } from "@/components/chat/thread-links";

@@ -60,7 +60,14 @@ export const failure = named(
 
 export const agent = named<AgentView>(
   "Agent",
-  z.object({ name: text, description: text, suggestions: z.array(text), model: text, demo: flag }),
+  z.object({
+    name: text,
+    description: text,
+    suggestions: z.array(text),
+    model: text,
+    demo: flag,
+    foldersOutside: z.array(text).nullable().describe("Where its files are not part of a thread"),
+  }),
 );
 
 export const thread = named<ThreadView>(
@@ -123,6 +130,7 @@ export const step = named(
     parentId: text.nullable().describe("Inside a subagent, the call that started it"),
     ...{ createdAt: time, startedAt: time.nullable(), finishedAt: time.nullable() },
     ...{ author: person.optional(), tool: text.optional(), args: jsonObject.optional() },
+    attachments: z.array(z.object({ name: text, bytes: count })).optional(),
     result: z.object({ text, isError: flag }).nullish(),
   }),
 );
