@@ -50,7 +50,8 @@ async function runUntilQuiet(admin: Actor, threadId: string): Promise<void> {
 
 /** Gives the thread on which the story goes on. */
 async function play(actor: Actor, threadId: string, move: Move): Promise<string> {
-  const [action] = (await listActions(actor, { threadId, order: "newest", limit: 1 })).items;
+  const status = "fork" in move ? undefined : "pending";
+  const [action] = (await listActions(actor, { threadId, status, order: "newest", limit: 1 })).items;
   if ("say" in move) await sendMessage(actor, { threadId, message: move.say });
   else if (!action?.batchId) throw new Error(`The agent proposed nothing for ${JSON.stringify(move)}.`);
   else if ("fork" in move) return (await forkThread(actor, { threadId, stepId: action.batchId })).id;
