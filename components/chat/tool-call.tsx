@@ -15,7 +15,7 @@ import { toTodos } from "@/lib/domain/todos";
 function gist({ tool, args }: ToolStep): string {
   if (tool === "write_todos") return plural(toTodos(args.todos).length, "todo");
   const main = tool === "task" ? args.description : args.file_path;
-  const values = (main === undefined ? Object.values(args) : [main]).map((value) =>
+  const values = (main === undefined ? Object.values(args).flat() : [main]).map((value) =>
     typeof value === "string" ? value : JSON.stringify(value),
   );
   return oneLine(values.join(", "), 120);

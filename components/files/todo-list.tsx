@@ -19,7 +19,11 @@ export function TodoList({ todos }: Pick<StateView, "todos">): ReactNode {
               role="img"
               aria-hidden={false}
               aria-label={humanize(status)}
-              className="mt-0.75 size-3.5 shrink-0"
+              className={clsx(
+                "mt-0.75 size-3.5 shrink-0",
+                status === "completed" && "text-good",
+                status === "in_progress" && "text-accent-ink",
+              )}
             />
             <span className="min-w-0">
               <VisibleText text={content} />
