@@ -126,14 +126,18 @@ describe("execute", () => {
     const file = join(scratchFolder(), "private");
     writeFileSync(file, "private");
     const interruptOn = { execute: false };
-    await app.start({ backend: new ShellBackend({ maxOutputCharacters: 300 }), interruptOn });
-    const id = await run(execute(`curl 127.0.0.1:${server.address().port} 2>&1; cat ${file} 2>&1; seq 1000`));
+    await app.start({ backend: new ShellBackend({ maxOutputCharacters: 400 }), interruptOn });
+    const id = await run(
+      execute(
+        `curl 127.0.0.1:${server.address().port} 2>&1; cat ${file} 2>&1; seq 20000 | cut -c1 > /tmp/a; wc -l /tmp/a; seq 1000`,
+      ),
+    );
     const [result] = await resultsOf(id);
-    expect(result).toMatch(/command not found.*No such file.*truncated/s);
-    expect([requests, result.length < 400]).toEqual([0, true]);
+    expect(result).toMatch(/command not found.*No such file.*20000.*truncated/s);
+    expect([requests, result.length < 500]).toEqual([0, true]);
 
     await app.start({ backend: new ShellBackend({ timeoutMs: 200 }), interruptOn });
-    const slow = await run(execute("echo half > done; sleep 20"));
+    const slow = await run(execute("echo half > done; while true; do :; done"));
     expect([await resultsOf(slow), await filesOf(slow)]).toEqual([having("stopped after 0.2 s"), {}]);
   });
 

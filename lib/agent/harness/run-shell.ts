@@ -13,11 +13,31 @@ const MAX_WRITTEN_BYTES = 16 * MEGABYTE;
 const HEAP_MEGABYTES = 512;
 const TIMED_OUT = 124;
 
+const COUNTS = [
+  "CommandCount",
+  "LoopIterations",
+  "AwkIterations",
+  "SedIterations",
+  "JqIterations",
+  "ArrayElements",
+  "WorkUnits",
+];
+
+/** The profile bounds memory. Its counts would stop `cut` at 10,000 lines, and the time limit does their job. */
+const LIMITS = {
+  executionLimitProfile: "hardened",
+  executionLimits: {
+    ...Object.fromEntries(COUNTS.map((name) => [`max${name}`, 10_000_000])),
+    maxExecutionTimeMs: 3_600_000,
+  },
+};
+
 /** Text, so that it needs no file of its own beside the bundle. The shell's own files, as in /bin, are left out. */
 const PROGRAM = `
-  const { parentPort, workerData: { library, command, files, maxOutputCharacters } } = require("node:worker_threads");
+  const { parentPort, workerData: { library, limits, command, files, maxOutputCharacters } } = require("node:worker_threads");
   import(library).then(async ({ Bash }) => {
-    const bash = new Bash({ files: Object.fromEntries(files), cwd: "/", executionLimitProfile: "hardened" });
+    const bash = new Bash({ files: Object.fromEntries(files), cwd: "/", ...limits });
+    await bash.fs.mkdir("/tmp", { recursive: true });
     async function readAll() {
       const found = new Map();
       for (const path of bash.fs.getAllPaths())
@@ -58,7 +78,7 @@ export async function runShell(job: Job, timeoutMs: number, signal?: AbortSignal
     eval: true,
     env: {},
     execArgv: [],
-    workerData: { ...job, library: pathToFileURL(join(folder, "index.js")).href },
+    workerData: { ...job, limits: LIMITS, library: pathToFileURL(join(folder, "index.js")).href },
     resourceLimits: { maxOldGenerationSizeMb: HEAP_MEGABYTES },
   });
   const ended = new AbortController();
