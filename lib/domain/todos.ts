@@ -10,7 +10,7 @@ export function toTodos(value: unknown): Todo[] {
 }
 
 /** The list that a step wrote, as a reviewer left it. Undefined if it wrote none. */
-export function todosWrittenBy(step: StepView): Todo[] | undefined {
+function todosWrittenBy(step: StepView): Todo[] | undefined {
   if (step.kind !== "tool" || step.tool !== "write_todos" || !step.result || step.result.isError) return;
   const [action] = step.actions;
   if (action && action.status !== "succeeded") return;
