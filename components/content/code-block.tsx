@@ -16,7 +16,7 @@ export function CodeBlock({ code, language: given = "" }: { code: string; langua
         <span>{language}</span>
         <CopyButton compact text={code} label="Copy the code" />
       </div>
-      <pre className="whitespace-pre-wrap p-3 text-sm wrap-anywhere">
+      <pre>
         <code>
           {language && isCheapToHighlight(code) ? (
             <Suspense fallback={code}>
