@@ -58,7 +58,7 @@ export function Chat({
   const scroll = useStickToBottom({ initial: "instant", resize: "instant" });
   const live = thread.status === "running";
   const lastSeq = steps.items.at(-1)?.seq ?? 0;
-  const drafts = useDrafts(thread.id, props.draft, lastSeq);
+  const drafts = useDrafts(thread, props.draft, lastSeq);
   const shown = steps.items.flatMap((step) => (step.kind === "tool" ? step.actions.map(({ id }) => id) : []));
   const [file, openFile] = useOpenFile(thread.id);
   const foldersOutside = agent?.foldersOutside ?? null;

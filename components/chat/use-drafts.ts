@@ -1,7 +1,8 @@
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { useRefresh } from "@/components/live/live-provider";
 import { useSignals } from "@/components/live/signals";
 import { type Draft, type DraftPiece, extendDraft } from "@/lib/domain/live-event";
+import type { ThreadView } from "@/lib/domain/thread";
 
 const CATCH_UP_MS = 300;
 
@@ -17,7 +18,11 @@ function append(pieces: DraftPiece[], piece: DraftPiece): DraftPiece[] {
  * The replies that the page has no step for yet, oldest first: what the server had when it rendered the page,
  * and the pieces heard since. There are several when the next reply starts before the page has caught up.
  */
-export function useDrafts(threadId: string, rendered: Draft | null, lastSeq: number): Draft[] {
+export function useDrafts(
+  { id: threadId, status }: ThreadView,
+  rendered: Draft | null,
+  lastSeq: number,
+): Draft[] {
   const [pieces, setPieces] = useState<DraftPiece[]>([]);
   const refresh = useRefresh();
   const isAhead = ({ afterSeq }: { afterSeq: number }): boolean => afterSeq >= lastSeq;
@@ -33,6 +38,11 @@ export function useDrafts(threadId: string, rendered: Draft | null, lastSeq: num
     const draft = bySeq.get(signal.afterSeq);
     if (signal.offset > (draft?.draftId === signal.draftId ? draft.text.length : 0)) refresh(CATCH_UP_MS);
   });
+
+  useEffect(() => {
+    // Covers the pieces that were sent after the server's render and before this was listening.
+    if (status === "running") refresh(CATCH_UP_MS);
+  }, []);
 
   return [...bySeq.values()].filter(isAhead).sort((a, b) => a.afterSeq - b.afterSeq);
 }
