@@ -208,6 +208,11 @@ describe("attachments", () => {
       await settled((await create([], title)).id);
     const found = async (search) => (await listThreads(member, { search })).items.map(({ title }) => title);
     expect(await found("TRAVEL cut")).toEqual(["Cut 500 of travel", "Cut 50% of Travel"]);
+    const { next: cursor } = await listThreads(member, { search: "travel", limit: 1 });
+    expect(await listThreads(member, { search: "travel", limit: 1, cursor })).toMatchObject({
+      items: [{ title: "Cut 50% of Travel" }],
+      next: null,
+    });
     expect([await found("50%"), await found("Cut\\"), await found("\0")]).toEqual([
       ["Cut 50% of Travel"],
       [],
