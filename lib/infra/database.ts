@@ -49,12 +49,18 @@ export async function databaseNow(tx: Transaction): Promise<Date> {
   return row.now;
 }
 
-const OUTAGE =
-  /ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|\bP(10(01|02|08|17)|2024|2028)\b|\b(57P0[123]|25P03|08\d{3})\b|connection (terminated|error)|terminating connection|closed the connection|database system is|reach database server|timeout exceeded when trying to connect/i;
+/** How the network, Postgres, pg, Prisma and Prisma's adapter each say it. */
+const OUTAGE = [
+  /ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|EHOSTUNREACH|EAI_AGAIN/,
+  /\b(57P0[123]|25P03|53300|08\d{3})\b|terminating connection|database system is/i,
+  /connection (terminated|error)|timeout exceeded when trying to connect/i,
+  /\bP(10(01|02|08|17)|20(24|28|37))\b|closed the connection|reach database server/i,
+  /ConnectionClosed|DatabaseNotReachable|SocketTimeout|TooManyConnections/,
+];
 
 /** Whether the database was away, as opposed to refusing what it was asked. */
 export function isOutage(error: unknown): boolean {
   return causesOf(error).some((cause) =>
-    OUTAGE.test(`${"code" in cause ? cause.code : ""} ${cause.message}`),
+    OUTAGE.some((pattern) => pattern.test(`${"code" in cause ? cause.code : ""} ${cause.message}`)),
   );
 }

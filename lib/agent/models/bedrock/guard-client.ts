@@ -2,6 +2,7 @@ import type { ConverseRequest, ConverseStreamOutput } from "@aws-sdk/client-bedr
 import type { ChatBedrockConverse } from "@langchain/aws";
 import type { BaseLanguageModel } from "@langchain/core/language_models/base";
 import { BrokenStreamError } from "../model-failure";
+import { joinArguments } from "./join-arguments";
 import { LearnedLimits } from "./learned-limits";
 import { validRequest } from "./valid-request";
 
@@ -46,7 +47,7 @@ export function guardClient({ client, region }: ChatBedrockConverse): void {
           try {
             const result = await next({ ...args, input });
             const { output } = result;
-            if ("stream" in output && output.stream) output.stream = toItsEnd(output.stream);
+            if ("stream" in output && output.stream) output.stream = toItsEnd(joinArguments(output.stream));
             return result;
           } catch (error) {
             if (!(error instanceof Error)) throw error;

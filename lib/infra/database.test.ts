@@ -1,0 +1,20 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { PrismaPg } from "@prisma/adapter-pg";
+import { expect, test } from "vitest";
+import { isOutage } from "./database";
+
+test("a connection that is reset or refused is an outage, also in the words of Prisma's adapter", async () => {
+  const server = createServer((socket) => socket.once("data", () => socket.resetAndDestroy()));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const adapter = await new PrismaPg({ host: "127.0.0.1", port: server.address().port }).connect();
+  const failure = () =>
+    adapter.executeRaw({ sql: "SELECT 1", args: [], argTypes: [] }).catch((error) => error);
+  const reset = await failure();
+  await new Promise((closed) => server.close(closed));
+  const refused = await failure();
+  await adapter.dispose();
+
+  expect([reset.message, refused.message]).toEqual(["ConnectionClosed", "DatabaseNotReachable"]);
+  expect([reset, refused, new Error("duplicate key value")].map(isOutage)).toEqual([true, true, false]);
+});
