@@ -22,7 +22,7 @@ export function listFiles(state: State): StateFile[] {
   return [...filesOf(state)].map(([path, content]) => ({ path, bytes: Buffer.byteLength(content) }));
 }
 
-export function asText(content: FileContent | undefined): string | null {
+function asText(content: FileContent | undefined): string | null {
   if (content === undefined || typeof content === "string") return content ?? null;
   const hash = sha256(Buffer.from(content).toString("base64")).slice(0, 8);
   return `A binary file of ${plural(content.length, "byte")} (${hash})`;

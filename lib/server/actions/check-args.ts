@@ -19,7 +19,7 @@ export async function validArgs(row: ActionRow, args: unknown): Promise<JsonObje
 }
 
 /** What the tool would get if the actor edited the call to these arguments. It changes nothing. */
-export async function checkArgs(
+async function checkArgs(
   actor: Actor,
   input: { actionId: string; args: JsonObject },
 ): Promise<{ args: JsonObject }> {

@@ -24,7 +24,7 @@ export async function* entryBatches(lastSeq: number, where = Prisma.sql`TRUE`): 
 }
 
 /** Nothing, if tampering has left it unreadable. */
-export function readBody({ body }: AuditEntry): AuditBody | undefined {
+function readBody({ body }: AuditEntry): AuditBody | undefined {
   try {
     const parsed = fromJsonText<AuditBody>(body);
     return isRecord(parsed.details) ? parsed : undefined;

@@ -4,8 +4,8 @@ import type { ConverseStreamOutput } from "@aws-sdk/client-bedrock-runtime";
 const HOLD_MS = 500;
 
 /**
- * Joins the pieces in which a tool call's arguments arrive. LangChain parses all that has come so far after
- * each piece, so a long file, token by token, would keep the worker busy for minutes.
+ * Joins the pieces in which a tool call's arguments arrive. LangChain builds and merges a whole message for each
+ * piece, which is about half the work of receiving a long file, and nobody sees a call before it is complete.
  */
 export async function* joinArguments(
   events: AsyncIterable<ConverseStreamOutput>,
