@@ -17,7 +17,7 @@ export async function untilStopped(closers: Closers, start: () => Promise<void>)
     }
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, onSignal);
   });
-  // One careless tool must not take down every other run. The queue, too, leaves some behind in an outage.
+  // One careless tool must not take down every other run.
   process.on("unhandledRejection", (error) =>
     log[isOutage(error) ? "warn" : "error"]({ err: error }, "A promise was rejected unhandled"),
   );

@@ -32,7 +32,7 @@ export function runJobs(
   return repeat("The job queue", RESTART_MS, signal, async () => {
     const events: WorkerEvents = new EventEmitter();
     events.on("pool:create", ({ workerPool }) => onStart(workerPool.id));
-    events.on("worker:fatalError", stop);
+    events.on("worker:fatalError", stop).on("pool:fatalError", stop);
     const taskList = Object.fromEntries(
       Object.entries(handlers).map(([name, handle]) => [
         name,
@@ -45,6 +45,8 @@ export function runJobs(
       events,
       taskList,
       concurrency: 4,
+      // Only in batches is the end of a job awaited. Otherwise it can outlive the pool, and fail unhandled.
+      preset: { worker: { completeJobBatchDelay: 0, failJobBatchDelay: 0 } },
       noHandleSignals: true,
       parsedCronItems: [],
     });

@@ -19,8 +19,8 @@ import { wakeThread } from "../threads/wake-thread";
 import { type ActionRow, currentArgs, findAction, subjectOf } from "./action-rows";
 import { toActionView, whyUnavailable } from "./action-views";
 import { alreadySettled } from "./already-settled";
-import { validArgs } from "./check-args";
 import { moveAction } from "./move-action";
+import { validArgs } from "./valid-args";
 
 type Decision = z.output<typeof decisionSchema>;
 

@@ -10,7 +10,7 @@ import { oneLine } from "@/lib/domain/text";
 import { db } from "@/lib/infra/database";
 import { redact } from "@/lib/infra/redact";
 import { currentArgs, findAction, subjectOf } from "./action-rows";
-import { validArgs } from "./check-args";
+import { validArgs } from "./valid-args";
 
 const TIME_LIMIT_SECONDS = 5;
 
