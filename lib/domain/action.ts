@@ -41,6 +41,8 @@ export type Terms = {
   /** Lists of roles and email addresses. A person must be on every list. */
   reviewers: string[][];
   selfApproval: boolean;
+  /** In a fork, who wrote the inherited message that led to the call. They asked for it too. */
+  authorId?: string;
   rejectReasons: string[];
 };
 
@@ -133,7 +135,7 @@ export function whyForbidden(
   );
   if (missingFrom) return `The rule leaves this to: ${missingFrom.join(", ")}.`;
   const makesItRun = type === "approve" || type === "edit" || type === "retry";
-  if (makesItRun && !terms.selfApproval && (actor.id === ownerId || actor.id === requesterId)) {
+  if (makesItRun && !terms.selfApproval && [ownerId, requesterId, terms.authorId].includes(actor.id)) {
     return "You asked for this, so someone else must approve it.";
   }
 }

@@ -3,6 +3,7 @@ import { createSubAgentMiddleware } from "deepagents";
 import { createAgent, humanInTheLoopMiddleware } from "langchain";
 import { describe, expect, test } from "vitest";
 import { db } from "@/lib/infra/database";
+import { forkThread } from "@/lib/server/forks/fork-thread";
 import { createThread } from "@/lib/server/threads/create-thread";
 import { useApp } from "../harness/app";
 import { actionsOf, begin, decide, decideNext, pendingOf, resultsOf, run, settled } from "../harness/drive";
@@ -107,6 +108,27 @@ test("a rule can forbid approving one's own request", async () => {
   }
   await decideNext(id, "approve", otherReviewer);
   expect(effects).toEqual([paid(5)]);
+});
+
+test("nor can one approve one's own request in someone else's fork", async () => {
+  const effects = await start({ selfApproval: false });
+  const { id } = await createThread(reviewer, { agent: "test", message: plan(call("pay", { amount: 5 })) });
+  await settled(id);
+  const [{ batchId }] = await pendingOf(id);
+  const fork = await forkThread(otherReviewer, { threadId: id, stepId: batchId });
+  await settled(fork.id);
+  for (const asker of [reviewer, otherReviewer])
+    await expect(decideNext(fork.id, "approve", asker)).rejects.toMatchObject({ code: "forbidden" });
+  await decideNext(fork.id, "approve", admin);
+  expect(effects).toEqual([paid(5)]);
+});
+
+test.each(["same", ""])("calls of one reply with the id %j each get a step and a result", async (id) => {
+  const effects = await start(true);
+  const threadId = await run([1, 2].map((amount) => ({ ...call("pay", { amount }), id })));
+  await decideNext(threadId, "approve");
+  expect(await decideNext(threadId, "approve")).toBe("idle");
+  expect([effects.length, new Set(await resultsOf(threadId)).size]).toEqual([2, 2]);
 });
 
 describe("an action that expires", () => {

@@ -5,6 +5,7 @@ import { toBedrockRequest } from "./bedrock/to-bedrock-request";
 import { callWithRetries } from "./call-with-retries";
 import { ModelError } from "./model-failure";
 import { concreteModel, modelId } from "./model-instance";
+import { nameCalls } from "./name-calls";
 import { type Ending, endingOf } from "./reply-ending";
 import { recordCall } from "./reply-record";
 
@@ -51,6 +52,7 @@ export function modelMiddleware({ backOffMs = 1000 } = {}): AgentMiddleware[] {
         const ending = endingOf(reply);
         const failure = (reply.tool_calls?.length || ending === "malformed") && FAILURES[ending];
         if (!failure) {
+          nameCalls(reply);
           recordCall(reply, { model: modelId(model), latencyMs: Date.now() - startedAt, ending, discarded });
           return response;
         }
