@@ -82,6 +82,7 @@ export default function BulkDialog({ type, items, decide, onDecided, onClose }: 
                   <code className="text-muted text-xs">{action.tool}</code>
                 )}
               </p>
+              {action.revision > 1 && <Badge tone="accent">Edited after this summary was written</Badge>}
               {!included.includes(action) && (
                 <Notice>
                   Left out. <WhyLeftOut action={action} type={type} />

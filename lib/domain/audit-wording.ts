@@ -32,5 +32,6 @@ export function subjectOfEntry({ type, details }: AuditBody): string {
   if (type.startsWith("person.")) return oneLine(`${person} ${details.role ? role : ""}`, 200);
   const servers = Array.isArray(details.servers) ? details.servers.filter(isJsonObject) : [];
   const names = [details.summary, details.title, details.name, servers[0]?.server, details.tool];
-  return oneLine(names.map(text).find(Boolean) ?? "", 200);
+  // A summary describes the call as it was proposed, which after an edit is not what ran.
+  return oneLine(`${details.edited ? "Edited from: " : ""}${names.map(text).find(Boolean) ?? ""}`, 200);
 }

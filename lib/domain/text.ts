@@ -28,6 +28,12 @@ export function humanize(name: string): string {
   return words ? words.charAt(0).toUpperCase() + words.slice(1) : name;
 }
 
+/** The words of a search, without the punctuation around them, so that `"order #1042"` finds order 1042. */
+export function searchWords(search: string): string[] {
+  const words = search.split(/\s+/).map((word) => word.replace(/^["'“‘(#]+|["'”’),.;:?!]+$/g, "") || word);
+  return [...new Set(words)].filter(Boolean);
+}
+
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }

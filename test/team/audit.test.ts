@@ -2,6 +2,7 @@ import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { parse } from "csv-parse/sync";
 import { beforeAll, expect, test } from "vitest";
+import { subjectOfEntry } from "@/lib/domain/audit-wording";
 import { storyOf } from "@/lib/domain/receipt";
 import { db, transaction } from "@/lib/infra/database";
 import { appendAudit } from "@/lib/server/audit/append-audit";
@@ -47,7 +48,7 @@ test("one search finds who let a call through, what they saw and what ran, after
   await decideNext(threadId, "approve", otherReviewer);
   await deleteThread(member, { threadId });
 
-  const [{ actionId }] = (await listAudit(auditor, { q: "REFUND 1042" })).items;
+  const [{ actionId }] = (await listAudit(auditor, { q: '"REFUND #1042",' })).items;
   const receipt = await getReceipt(auditor, { actionId });
   expect(receipt).toMatchObject({ threadDeleted: true, requester: { id: member.id }, altered: [] });
   expect(storyOf(receipt)).toMatchObject({
@@ -63,6 +64,10 @@ test("one search finds who let a call through, what they saw and what ran, after
     ranWith: { amount: 90, to: "1042" },
     result: "paid 90",
   });
+  expect(receipt.entries.map(subjectOfEntry)).toEqual([
+    "Refund order 1042",
+    ...Array(4).fill("Edited from: Refund order 1042"),
+  ]);
   expect(await found({ threadId, type: "thread" })).toEqual(["thread.created", "thread.deleted"]);
   expect(await found({ actorId: otherReviewer.id })).toEqual(["action.decided"]);
   for (const none of [{ q: "%" }, { q: "refund 1043" }, { to: "2020-01-01" }, { from: "2999-01-01" }])

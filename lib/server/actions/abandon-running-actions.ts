@@ -12,16 +12,16 @@ import { moveAction } from "./move-action";
 export async function abandonRunningActions(tx: Transaction, thread: Thread, cause: string): Promise<void> {
   const running = await tx.action.findMany({
     where: { threadId: thread.id, status: "running" },
-    select: { id: true, repeatable: true, tool: true, summary: true },
+    select: { id: true, repeatable: true, tool: true, summary: true, revision: true },
   });
-  for (const { id, repeatable, tool, summary } of running) {
+  for (const { id, repeatable, tool, summary, revision } of running) {
     const status = repeatable ? "paused" : "unknown";
     await moveAction(tx, id, status, { stored: null, outcome: repeatable ? null : toJsonText(cause) });
     await appendAudit(tx, {
       type: `action.${status}`,
       threadId: thread.id,
       actionId: id,
-      details: { tool, summary, cause },
+      details: { tool, summary, ...(revision > 1 && { edited: true }), cause },
     });
   }
   if (running.length > 0) await announce(tx, "action", thread);

@@ -101,6 +101,7 @@ export async function decideAction(
       details: {
         tool: row.tool,
         summary: row.summary,
+        ...(revision > 1 && { edited: true }),
         decision: type,
         revision,
         status,

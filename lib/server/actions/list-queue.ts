@@ -4,7 +4,7 @@ import { parseInput } from "@/lib/domain/errors";
 import { limitSchema, toPage } from "@/lib/domain/page";
 import type { Actor } from "@/lib/domain/people";
 import { QUEUE_VIEWS, type QueuePage, type QueueRow } from "@/lib/domain/review";
-import { oneLine, storable } from "@/lib/domain/text";
+import { oneLine, searchWords, storable } from "@/lib/domain/text";
 import { db } from "@/lib/infra/database";
 import type { Prisma } from "@/lib/infra/generated/client";
 import { readableActions } from "./action-rows";
@@ -121,7 +121,7 @@ export async function listQueue(
   input: z.input<typeof listQueueSchema> = {},
 ): Promise<QueuePage> {
   const { view, agent, tool, status, q = "", limit, cursor } = parseInput(listQueueSchema, input);
-  const words = [...new Set(q.split(/\s+/))].filter(Boolean);
+  const words = searchWords(q);
   const filters = { ...readableActions(actor), agent, tool, AND: words.map(mentions) };
   const statuses = QUEUE_VIEWS[view].filter((each) => !status || each === status);
   const [rows, total] = await Promise.all([

@@ -57,7 +57,7 @@ export async function resolveAction(
       actor,
       threadId,
       actionId: id,
-      details: { tool: row.tool, summary: row.summary, outcome },
+      details: { tool: row.tool, summary: row.summary, ...(row.revision > 1 && { edited: true }), outcome },
     });
   });
   return toActionView(actor, await findAction(db(), actor, id));

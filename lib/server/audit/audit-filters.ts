@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { AUDIT_GROUPS, AUDIT_TYPES } from "@/lib/domain/audit";
-import { storable } from "@/lib/domain/text";
+import { searchWords, storable } from "@/lib/domain/text";
 import { Prisma } from "@/lib/infra/generated/client";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -43,7 +43,7 @@ export function toCondition(filters: z.output<typeof auditFiltersSchema>): Prism
     actionId && Prisma.sql`"actionId" = ${actionId}`,
     from && Prisma.sql`at >= ${new Date(from).toISOString()}::timestamptz`,
     end && Prisma.sql`at < to_timestamp(${end.getTime() / 1000}::float8)`,
-    ...[...new Set(q.split(/\s+/))].filter(Boolean).map(mentions),
+    ...searchWords(q).map(mentions),
   ];
   return Prisma.join(conditions.filter(Boolean), " AND ");
 }

@@ -49,7 +49,7 @@ export function createGateStore(lease: Lease): GateStore {
 
     propose: (proposal) => lease.write(async (tx) => toGateAction(await openAction(tx, lease, proposal))),
 
-    start: ({ id, tool, summary, args }) =>
+    start: ({ id, tool, summary, edited, args }) =>
       lease.write(async (tx, isRepeat) => {
         if (!(await moveAction(tx, id, "running", { startedAt: new Date() }))) {
           // Only this run can have marked it, in a commit whose answer was lost, and it has not started the tool.
@@ -61,11 +61,11 @@ export function createGateStore(lease: Lease): GateStore {
           type: "action.started",
           threadId,
           actionId: id,
-          details: { tool, summary, args },
+          details: { tool, summary, ...(edited && { edited }), args },
         });
       }),
 
-    settle: ({ id, tool, summary }, { status, stored, outcome }) =>
+    settle: ({ id, tool, summary, edited }, { status, stored, outcome }) =>
       lease.write(async (tx) => {
         const text = outcome === undefined ? null : abridged(outcome);
         const moved = await moveAction(tx, id, status, {
@@ -79,7 +79,7 @@ export function createGateStore(lease: Lease): GateStore {
           type: `action.${status}`,
           threadId,
           actionId: id,
-          details: { tool, summary, outcome: text },
+          details: { tool, summary, ...(edited && { edited }), outcome: text },
         });
       }),
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { parseInput } from "@/lib/domain/errors";
 import { limitSchema, type Page, toPage } from "@/lib/domain/page";
 import { type Actor, can } from "@/lib/domain/people";
-import { storable } from "@/lib/domain/text";
+import { searchWords, storable } from "@/lib/domain/text";
 import type { ThreadView } from "@/lib/domain/thread";
 import { db } from "@/lib/infra/database";
 import type { Prisma } from "@/lib/infra/generated/client";
@@ -34,7 +34,7 @@ function olderThan(cursor: string | undefined): Prisma.ThreadWhereInput {
 }
 
 function titled(search: string): Prisma.ThreadWhereInput[] {
-  const words = storable(search).match(/\S+/g) ?? [];
+  const words = searchWords(storable(search));
   // Prisma passes on the wildcards of LIKE.
   return words.map((word) => ({ title: { contains: word.replace(/[\\%_]/g, "\\$&"), mode: "insensitive" } }));
 }
