@@ -49,7 +49,15 @@ async function authenticate(request: Request): Promise<Actor> {
 
 /** An empty parameter counts as absent. */
 export function queryOf(request: Request): Record<string, string> {
-  return Object.fromEntries([...new URL(request.url).searchParams].filter(([, value]) => value !== ""));
+  const given = [...new URL(request.url).searchParams].filter(([, value]) => value !== "");
+  const query = Object.fromEntries(given);
+  // Using only one of the values would hide, from `status=pending&status=unknown`, all that is pending.
+  const [repeated] = given.find(([name, value]) => query[name] !== value) ?? [];
+  if (repeated === undefined) return query;
+  throw new AppError(
+    "invalid",
+    `Give ${repeated} once. Where it takes several values, put commas between them.`,
+  );
 }
 
 /** A route for signed-in people that makes its own response. */

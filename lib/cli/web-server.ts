@@ -26,6 +26,18 @@ function explain(error: NodeJS.ErrnoException, host: string, port: number): Erro
   );
 }
 
+/** Next.js answers 500 to a path that cannot be decoded. Taken literally, it just names nothing. */
+function decodable(url = "/"): string {
+  return url.replace(/^[^?]*/, (path) => {
+    try {
+      decodeURIComponent(path);
+      return path;
+    } catch {
+      return path.replaceAll("%", "%25");
+    }
+  });
+}
+
 async function close(server: Server): Promise<void> {
   const force = setTimeout(() => server.closeAllConnections(), CLOSE_GRACE_MS);
   await new Promise((closed) => server.close(closed));
@@ -63,6 +75,7 @@ export async function bindWebServer(host: string, port: number): Promise<WebServ
       closers.add(() => Promise.all([close(server), dev && app.close()]));
       const handle = app.getRequestHandler();
       ready((request, response) => {
+        request.url = decodable(request.url);
         adaptToProxy(request, response);
         void handle(request, response);
       });

@@ -130,6 +130,8 @@ test.each([
   ["a cursor of its own making", "GET", "/threads?cursor=x", undefined, 422],
   ["an unknown status", "GET", "/actions?status=nope", undefined, 422],
   ["an unknown thread", "GET", "/threads/%00", undefined, 404],
+  ["an id that cannot be decoded", "GET", "/threads/100%/steps", undefined, 404],
+  ["a repeated parameter", "GET", "/actions?status=pending&status=unknown", undefined, 422],
   ["an unknown action", "POST", "/actions/nope/decision", { type: "approve" }, 404],
   ["an unknown route", "GET", "/nope", undefined, 404],
 ])("%s gets a clear error", async (_name, method, path, body, status) => {

@@ -1,7 +1,10 @@
-import { errorResponse, queryOf } from "@/app/_server/api-route";
+import { errorResponse } from "@/app/_server/api-route";
 import { ownPath } from "@/app/_server/own-path";
 import { beginSingleSignOn } from "@/lib/server/users/single-sign-on";
 
 export function GET(request: Request): Promise<Response> {
-  return beginSingleSignOn(request.headers, ownPath(queryOf(request).next)).catch(errorResponse);
+  return beginSingleSignOn(
+    request.headers,
+    ownPath(new URL(request.url).searchParams.get("next") ?? undefined),
+  ).catch(errorResponse);
 }
