@@ -4,6 +4,7 @@ import { readConfig } from "@/lib/agent/config-file/read-config";
 import type { Settings } from "@/lib/infra/settings";
 import type { Closers } from "./closers";
 import { startRuntime } from "./start-runtime";
+import { unreadEnvFileWarning } from "./unread-env-file";
 
 /** Sets the variables that the user's code reads. */
 export function exportForTools(settings: Settings): void {
@@ -15,11 +16,13 @@ export function exportForTools(settings: Settings): void {
 
 /** Loads the user's config and starts the runtime on it, showing progress. */
 export async function launch(settings: Settings, origin: string, closers: Closers): Promise<void> {
+  const notice = (text: string): void => console.warn(`Warning: ${text}`);
+  const unread = unreadEnvFileWarning();
+  if (unread) notice(unread);
   exportForTools(settings);
   const file = findConfig(settings.configPath);
   console.log(`Loading the agents of ${file}`);
   const config = await readConfig(file);
-  const notice = (text: string): void => console.warn(`Warning: ${text}`);
   const secondCopy = secondCopyWarning(file);
   if (secondCopy) notice(secondCopy);
   console.log(

@@ -34,12 +34,14 @@ test("init writes a config once, which doctor finds sound, with its rule and its
 test("doctor reports every fault that it finds, and fails", async () => {
   const cwd = scratchFolder();
   writeFileSync(
-    join(cwd, "countersign.config.ts"),
-    'export default { agents: { a: { mcpServers: { gone: { command: "no-such-program" } } } } };',
+    join(cwd, "countersign.config.cjs"),
+    'module.exports = { agents: { a: { mcpServers: { gone: { command: "no-such-program" } } } } };',
   );
+  writeFileSync(join(cwd, ".env"), "DATABASE_URL=x\r\nCOUNTERSIGN_MODEL=x\r\nOTHER=x");
   const { code, said } = await command(["doctor"], cwd, {
     DATABASE_URL: `postgresql://127.0.0.1:${await freePort()}/db`,
   });
   expect(said).toMatch(/FAIL +Postgres at .*FAIL +The MCP server gone does not answer/s);
+  expect(said).toContain(".env sets COUNTERSIGN_MODEL, but");
   expect(code).toBe(1);
 });

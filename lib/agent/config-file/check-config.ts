@@ -4,21 +4,36 @@ import { isRecord } from "@/lib/domain/json";
 import type { AgentConfig, Config, DeclaredSubagent } from "../config";
 
 const anything = z.unknown().optional();
-const list = z
-  .array(z.custom((item) => typeof item === "object" && item !== null, "Give an object"))
+const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;
+const isFunction = (value: unknown): boolean => typeof value === "function";
+const has = (value: unknown, key: string): boolean => isObject(value) && key in value;
+const aFunction = z.custom(isFunction, "Give a function").optional();
+const paths = z.array(z.string()).optional();
+
+const tools = z
+  .array(z.custom(isObject, "Give a tool, as tool() from langchain makes one"))
+  .superRefine((all, context) => {
+    const names = [...new Set(all)].flatMap((tool) => (isRecord(tool) && tool.name) || []);
+    const twice = names.find((name, i) => names.indexOf(name) !== i);
+    if (twice) context.addIssue(`Two tools are named ${twice}`);
+  })
   .optional();
 
 const shared = {
-  model: anything,
-  modelOptions: anything,
+  model: z
+    .custom((model) => typeof model === "string" || has(model, "invoke"), "Give provider:id or a chat model")
+    .optional(),
+  modelOptions: z.record(z.string(), z.unknown()).optional(),
   mcpServers: z.record(z.string(), z.unknown()).optional(),
-  demo: anything,
-  systemPrompt: anything,
+  demo: aFunction,
+  systemPrompt: z.custom((prompt) => typeof prompt === "string" || isObject(prompt), "Give text").optional(),
   description: z.string().optional(),
-  tools: list,
-  middleware: list,
-  skills: z.array(z.string()).optional(),
-  permissions: anything,
+  tools,
+  middleware: z
+    .array(z.custom((one) => has(one, "name"), "Give middleware, as createMiddleware makes it"))
+    .optional(),
+  skills: paths,
+  permissions: z.array(z.unknown()).optional(),
   responseFormat: anything,
   interruptOn: z
     .record(z.string(), z.union([z.boolean(), z.looseObject({})], "Give true, false or a rule"))
@@ -50,13 +65,13 @@ const agentSchema = z.strictObject({
   subagents,
   name: anything,
   suggestions: z.array(z.string()).optional(),
-  backend: anything,
+  backend: z.custom((backend) => isObject(backend) || isFunction(backend), "Give a backend").optional(),
   caps: z.strictObject({ modelCalls: cap, toolCalls: cap }).optional(),
   streaming: z.boolean().optional(),
   checkpointer: anything,
-  context: anything,
+  context: aFunction,
   contextSchema: anything,
-  memory: anything,
+  memory: paths,
   stateSchema: anything,
   store: anything,
   streamTransformers: anything,
@@ -82,6 +97,11 @@ const configSchema = z.strictObject({
 } satisfies Record<keyof Config, z.ZodType>);
 
 export function checkConfig(config: unknown, file: string): asserts config is Config {
+  if (has(config, "invoke")) {
+    throw new StartupError(
+      `The config ${file} exports an agent that is already built: put the options of createDeepAgent in export default { agents: { NAME: { ... } } }.`,
+    );
+  }
   if (!isRecord(config) || !isRecord(config.agents)) {
     throw new StartupError(
       `The config ${file} has no agents: end it with export default { agents: { ... } }.`,

@@ -4,7 +4,7 @@ import { StartupError } from "@/lib/domain/errors";
 import { packageRoot } from "@/lib/infra/package-root";
 
 export function configInWorkingFolder(): string | undefined {
-  return ["ts", "mts", "js", "mjs"]
+  return ["ts", "mts", "cts", "js", "mjs", "cjs"]
     .map((extension) => resolve(`countersign.config.${extension}`))
     .find(existsSync);
 }

@@ -46,6 +46,17 @@ test.each([
     /interruptOn\.pay: Give true/,
   ],
   ["a built agent", "export default { agents: { a: { invoke() {} } } };", /already built/],
+  ["only a built agent", "export default { invoke() {} };", /already built/],
+  [
+    "options of the wrong type",
+    'export default { agents: { a: { model: {}, middleware: [{}], backend: "fs", context: {}, memory: "/a" } } };',
+    /a\.model: Give.*a\.middleware\.0: Give.*a\.backend: Give.*a\.context: Give.*a\.memory: /,
+  ],
+  [
+    "two tools of one name",
+    'export default { agents: { a: { tools: [{ name: "pay" }, { name: "pay" }] } } };',
+    /Two tools are named pay/,
+  ],
   ["a missing package", 'import "not-installed";', /Cannot find module 'not-installed'\)/],
   ["UTF-16", Buffer.from("\uFEFFexport default {};", "utf16le"), /UTF-16.*UTF-8/],
 ])("a config with %s is refused", async (_name, source, message) => {

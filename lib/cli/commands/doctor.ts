@@ -17,6 +17,7 @@ import { outlineLines } from "../doctor/outline-lines";
 import { exportForTools } from "../launch";
 import { hasDatabase, visitDatabase } from "../open-database";
 import { secretOf } from "../start-runtime";
+import { unreadEnvFileWarning } from "../unread-env-file";
 
 function say(mark: "ok" | "note" | "FAIL", text: string): void {
   console.log(`${mark.padEnd(6)}${text}`);
@@ -77,6 +78,8 @@ async function checkModels(
 /** Changes nothing, and goes on after a failure as far as it can. */
 export async function doctor(flags: { model?: boolean }, closers: Closers): Promise<void> {
   const given = readSettings(process.env);
+  const unread = unreadEnvFileWarning();
+  if (unread) say("note", unread);
   exportForTools(given);
   await checkDatabase(given, closers).catch(fail);
   try {

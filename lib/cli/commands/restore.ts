@@ -41,7 +41,7 @@ export async function restore({ file }: { file?: string }, closers: Closers): Pr
   if (header.secretCheck && header.secretCheck !== secretCheck(settings)) {
     console.warn(
       "Warning: the backup was made with another secret. Set COUNTERSIGN_SECRET to it, or copy the file `secret` " +
-        "from the old data folder; otherwise people and MCP servers must sign in again.",
+        "from the old data folder; otherwise people and MCP servers must sign in again, and webhooks be added again.",
     );
   }
 }
