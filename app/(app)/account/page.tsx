@@ -11,7 +11,7 @@ import { PageHeader } from "@/components/ui/page-header";
 import { Panel } from "@/components/ui/panel";
 import { can } from "@/lib/domain/people";
 import { listTokens } from "@/lib/server/tokens/list-tokens";
-import { PASSWORD_LENGTH } from "@/lib/server/users/auth";
+import { PASSWORD_LENGTH } from "@/lib/server/users/credentials";
 import { hasPassword } from "@/lib/server/users/set-password";
 import { newPassword, newToken, revoke } from "./actions";
 

@@ -6,7 +6,7 @@ import { type Transaction, transaction } from "@/lib/infra/database";
 import { Prisma, type Thread } from "@/lib/infra/generated/client";
 import { abandonRunningActions } from "../actions/abandon-running-actions";
 import { readAttachments } from "../threads/attachments";
-import { ACTOR_FIELDS } from "../users/resolve-actor";
+import { ACTOR_FIELDS } from "../users/actor-fields";
 
 export type Claim = { thread: Thread } & Pick<RunRequest, "requester" | "messages" | "answers">;
 

@@ -4,8 +4,7 @@ import { db } from "@/lib/infra/database";
 import { sha256 } from "@/lib/infra/hash";
 import { processWide } from "@/lib/infra/process-wide";
 import { settings } from "@/lib/infra/settings";
-
-export const PASSWORD_LENGTH = { min: 8, max: 128 };
+import { PASSWORD_LENGTH } from "./credentials";
 
 const DAY_SECONDS = 24 * 60 * 60;
 

@@ -2,7 +2,8 @@ import { z } from "zod";
 import type { Transaction } from "@/lib/infra/database";
 import { publish } from "@/lib/infra/events";
 import { newId } from "@/lib/infra/hash";
-import { PASSWORD_LENGTH } from "./auth";
+
+export const PASSWORD_LENGTH = { min: 8, max: 128 };
 
 export const emailSchema = z.string().trim().toLowerCase().max(254).pipe(z.email("Give an email address"));
 

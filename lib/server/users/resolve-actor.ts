@@ -1,10 +1,9 @@
 import type { Actor } from "@/lib/domain/people";
 import { db } from "@/lib/infra/database";
 import { sha256 } from "@/lib/infra/hash";
+import { ACTOR_FIELDS } from "./actor-fields";
 import { auth } from "./auth";
 import { isAdminToken, TOKEN_ADMIN } from "./token-admin";
-
-export const ACTOR_FIELDS = { id: true, name: true, email: true, role: true } as const;
 
 export function bearerToken(headers: Headers): string | undefined {
   return /^Bearer +(\S+)$/i.exec(headers.get("authorization") ?? "")?.[1];

@@ -5,10 +5,10 @@ import type { Actor } from "@/lib/domain/people";
 import { db, type Transaction, transaction } from "@/lib/infra/database";
 import { sha256 } from "@/lib/infra/hash";
 import { appendAudit } from "../audit/append-audit";
+import { ACTOR_FIELDS } from "./actor-fields";
 import { endSessions, passwordOf, passwordSchema, storePassword } from "./credentials";
 import { lockPerson } from "./find-person";
 import { forgetAttempts, limitAttempts } from "./limit-attempts";
-import { ACTOR_FIELDS } from "./resolve-actor";
 
 const resetPasswordSchema = z.object({ token: z.string(), password: passwordSchema });
 const changePasswordSchema = z.object({ current: z.string().max(1024), password: passwordSchema });

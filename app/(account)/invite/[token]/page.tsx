@@ -5,7 +5,7 @@ import { SingleSignOn } from "@/components/people/single-sign-on";
 import { SpentLink } from "@/components/people/spent-link";
 import { ROLE_DESCRIPTIONS } from "@/lib/domain/people";
 import { settings } from "@/lib/infra/settings";
-import { PASSWORD_LENGTH } from "@/lib/server/users/auth";
+import { PASSWORD_LENGTH } from "@/lib/server/users/credentials";
 import { readInvite } from "@/lib/server/users/read-invite";
 import { join } from "../../actions";
 

@@ -2,7 +2,7 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { AccountForm } from "@/components/people/account-form";
 import { SpentLink } from "@/components/people/spent-link";
-import { PASSWORD_LENGTH } from "@/lib/server/users/auth";
+import { PASSWORD_LENGTH } from "@/lib/server/users/credentials";
 import { readPasswordReset } from "@/lib/server/users/set-password";
 import { reset } from "../../actions";
 
