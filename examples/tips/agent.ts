@@ -16,7 +16,7 @@ A reviewer may change a call: report the figures that the tool returned.`,
     calc_tip: false,
     split_bill: {
       description: ({ args }) =>
-        `Split ${dollars(args.bill)} and a ${args.percent}% tip between ${args.people}`,
+        `Split ${dollars(args.bill)} plus ${args.percent}% between ${args.people} people`,
     },
   },
   demo,

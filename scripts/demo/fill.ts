@@ -16,7 +16,7 @@ import { sendMessage } from "@/lib/server/threads/send-message";
 import { acceptInvite } from "@/lib/server/users/accept-invite";
 import { createFirstAdminInvite, createInvite } from "@/lib/server/users/create-invite";
 import { startWorker } from "@/lib/worker/start-worker";
-import { DAY, type Move, PEOPLE, type Who } from "./day";
+import { DAY, EARLIER, type Move, PEOPLE, type Who } from "./day";
 import { shiftClock } from "./shifted-clock";
 
 const MINUTES_BETWEEN_MOVES = 4;
@@ -65,8 +65,9 @@ async function play(actor: Actor, threadId: string, move: Move): Promise<string>
   return threadId;
 }
 
+const stories = [...EARLIER, ...DAY];
 const setMinutesAgo = shiftClock();
-setMinutesAgo(Math.max(...DAY.map(({ minutesAgo }) => minutesAgo)) + 10);
+setMinutesAgo(Math.max(...stories.map(({ minutesAgo }) => minutesAgo)) + 10);
 
 const settings = { ...readSettings(process.env), worker: false };
 const closers = new Closers();
@@ -74,12 +75,12 @@ await launch(settings, "http://localhost", closers);
 const password = randomBytes(6).toString("hex");
 const team = await invitePeople(password);
 
-for (const { minutesAgo, agent, by, message, moves = [] } of DAY) {
+for (const { minutesAgo, agent, by, message, moves = [], minutesBetweenMoves = MINUTES_BETWEEN_MOVES } of stories) {
   setMinutesAgo(minutesAgo);
   let { id } = await createThread(team[by], { agent, message });
   await runUntilQuiet(team.Morgan, id);
   for (const [i, move] of moves.entries()) {
-    setMinutesAgo(minutesAgo - (i + 1) * MINUTES_BETWEEN_MOVES);
+    setMinutesAgo(minutesAgo - (i + 1) * minutesBetweenMoves);
     id = await play(team[move.by], id, move);
     await runUntilQuiet(team.Morgan, id);
   }
