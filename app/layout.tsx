@@ -15,7 +15,11 @@ export default async function RootLayout({ children }: { children: ReactNode }):
   const theme = (await cookies()).get("theme")?.value;
   return (
     <html lang="en" data-theme={theme} className={`${GeistSans.variable} ${GeistMono.variable}`}>
-      <body>{children}</body>
+      <body>
+        {/* Next.js takes its own link away during a navigation, and the browser then asks for /favicon.ico. */}
+        <link rel="icon" href="/icon.svg" type="image/svg+xml" />
+        {children}
+      </body>
     </html>
   );
 }

@@ -109,7 +109,23 @@ test("the keyboard clears the queue, and a held or drummed key approves nothing 
   await page.keyboard.press("Enter");
   await page.keyboard.type("5");
   await page.keyboard.press("Control+Enter");
+  await expect(page.getByRole("listitem").filter({ hasText: "Approved with changes" })).toContainText(
+    "Three",
+  );
   await ready(page, "Four");
+
+  await test.step("a card longer than the window is read by key", async () => {
+    const size = page.viewportSize();
+    await page.setViewportSize({ ...size, height: 320 });
+    await page.keyboard.press("d");
+    await page.keyboard.press("d");
+    await expect(card(page).getByRole("heading", { level: 2 })).not.toBeInViewport();
+    await page.keyboard.press("u");
+    await page.keyboard.press("u");
+    await expect(card(page).getByRole("heading", { level: 2 })).toBeInViewport();
+    await page.setViewportSize(size);
+  });
+
   await page.keyboard.press("s");
   await expect(card(page)).toContainText("the model will read your text as its successful result");
   await page.keyboard.press("Escape");
@@ -172,7 +188,7 @@ test("a bulk decision is confirmed first, and each conflict is reported", async 
   await button(page, "Reject…").click();
   await button(page, "Unknown payee").click();
   await expect(button(page, "Reject 2 actions")).toBeEnabled();
-  await button(page, "Reject 2 actions").press("Enter");
+  await page.keyboard.press("Control+Enter");
   await expect(page.getByText("Nothing is waiting")).toBeVisible();
   await expect
     .poll(() => site.modelRead().filter((text) => text.endsWith("Reason: Unknown payee")))

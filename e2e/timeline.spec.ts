@@ -72,6 +72,12 @@ test("a thread is followed live, explored, forked, compared, exported and delete
     await page.getByRole("switch", { name: "Raw checkpoints" }).uncheck();
   });
 
+  await test.step("in chat, an edited call's line gives the arguments that ran", async () => {
+    const chat = await visit("Ada", `/chat/${id}`);
+    await expect(conversation(chat)).toContainText(/Acme, 25\s*Edited/);
+    await chat.close();
+  });
+
   await test.step("a decision inside the subagent is made differently in a fork", async () => {
     await row(page, /Pay \$\d+ to Acme/).click();
     await page.keyboard.press("f");

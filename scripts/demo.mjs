@@ -1,4 +1,4 @@
-// npm run demo: serves a data folder of its own, filled by running the example agents through a day's work.
+// npm run demo: serves a data folder of its own, filled by running the example agents through a team's recent work.
 import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { exitWith, ROOT, runOrExplain, withProgress } from "./steps/command.mjs";
@@ -27,8 +27,9 @@ async function fill() {
 }
 
 await prepare({ webApp: true }).catch(exitWith);
-if (!existsSync(FOLDER)) await withProgress("Running the example agents through a day", fill).catch(exitWith);
+if (!existsSync(FOLDER))
+  await withProgress("Running the example agents to fill the demo", fill).catch(exitWith);
 
 console.log(`\n${readFileSync(join(FOLDER, "sign-in.txt"), "utf8")}`);
-console.log("To start the day over, stop the demo and delete .countersign-demo.\n");
+console.log("To start over, stop the demo and delete .countersign-demo.\n");
 await import("./start.mjs");

@@ -9,7 +9,7 @@ function facts({ model, outline, servers }: AgentDetail): string[] {
   const tools = outline && countTools(outline);
   return [
     model,
-    ...(tools ? [`${plural(tools.gated, "tool")} gated, ${tools.ungated} not`] : []),
+    ...(tools ? [`${tools.gated} of ${plural(tools.gated + tools.ungated, "tool")} gated`] : []),
     ...(servers.length > 0 ? [plural(servers.length, "MCP server")] : []),
   ];
 }

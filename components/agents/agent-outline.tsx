@@ -15,7 +15,7 @@ function Subagent({ subagent }: { subagent: AgentOutline["subagents"][number] })
           <span className="max-w-1/2 shrink-0 truncate font-medium text-ink">{subagent.name}</span>
           <span className="flex-1 truncate">{subagent.description}</span>
           <Badge tone={counts ? "neutral" : "warn"}>
-            {counts ? `${counts.gated} gated, ${counts.ungated} not` : "Outside the gate"}
+            {counts ? `${counts.gated} of ${counts.gated + counts.ungated} gated` : "Outside the gate"}
           </Badge>
         </>
       }

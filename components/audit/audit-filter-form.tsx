@@ -5,7 +5,7 @@ import { useRouter } from "next/navigation";
 import { type FormEvent, type ReactNode, useTransition } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { Input, Select } from "@/components/ui/controls";
+import { Input, SearchInput, Select } from "@/components/ui/controls";
 import { AUDIT_LABELS, AUDIT_TYPES } from "@/lib/domain/audit";
 import { spellInvisible } from "@/lib/domain/invisible-characters";
 import type { Person } from "@/lib/domain/people";
@@ -46,12 +46,10 @@ export function AuditFilterForm({ filters, people }: Props): ReactNode {
     <search>
       <form action="/audit" className="space-y-2" onSubmit={submit}>
         <div className="flex gap-2">
-          <Input
-            type="search"
+          <SearchInput
             name="q"
             aria-label="Search the audit trail"
             placeholder="A tool, an argument, a person or a reason: refund 1042"
-            maxLength={200}
             defaultValue={filters.q}
           />
           <Button type="submit" variant="primary" aria-disabled={searching}>

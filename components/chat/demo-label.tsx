@@ -8,8 +8,7 @@ export function DemoLabel(): ReactNode {
       className="text-xs"
       summary={
         <>
-          <Badge>Demo model</Badge>{" "}
-          <span className="truncate">It follows fixed rules, offline. Connect Bedrock</span>
+          <Badge>Demo model</Badge> <span className="truncate">Fixed rules, offline. How to use Bedrock</span>
         </>
       }
     >

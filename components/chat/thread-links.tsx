@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { GitFork } from "lucide-react";
 import type { ReactNode } from "react";
 import { VisibleText } from "@/components/content/visible-text";
@@ -12,7 +13,6 @@ import { ThreadStatus } from "./thread-status";
 type Props = {
   label: string;
   threads: ThreadView[];
-  page?: "chat" | "timeline";
   detailed?: boolean;
   operations?: ThreadOperations;
 };
@@ -20,29 +20,32 @@ type Props = {
 /** In a narrow list the menu takes no room until its row is pointed at or focused. */
 const ON_DEMAND = "pointer-fine:not-group-hover:not-group-has-focus-visible:not-has-aria-expanded:sr-only";
 
-export function ThreadLinks({
-  label,
-  threads,
-  page = "chat",
-  detailed = false,
-  operations,
-}: Props): ReactNode {
+export function ThreadLinks({ label, threads, detailed = false, operations }: Props): ReactNode {
   return (
-    <ul aria-label={label} className="space-y-px">
+    <ul aria-label={label} className={detailed ? "divide-y rounded-lg border" : "space-y-px"}>
       {threads.map((thread) => (
-        <li key={thread.id} className="group relative flex items-center *:first:min-w-0 *:first:flex-1">
-          <NavLink href={`/${page}/${thread.id}`} alsoAt={`/timeline/${thread.id}`}>
+        <li
+          key={thread.id}
+          className={clsx(
+            "group relative flex items-center *:first:min-w-0 *:first:flex-1",
+            detailed && "p-1",
+          )}
+        >
+          <NavLink href={`/chat/${thread.id}`} alsoAt={`/timeline/${thread.id}`}>
             {thread.parentId && <GitFork role="img" aria-hidden={false} aria-label="Fork" />}
             <span className="flex-1 truncate">
               <VisibleText text={thread.title} />
             </span>
-            <ThreadStatus status={thread.status} capped={thread.capped} />
+            <ThreadStatus status={thread.status} capped={thread.capped} compact={!detailed} />
             {detailed && (
-              <span className="shrink-0 text-muted text-xs">
-                <span className="max-sm:hidden">
-                  {thread.agent} · <VisibleText text={thread.owner.name} /> ·{" "}
+              <span className="flex shrink-0 gap-3 text-muted text-xs">
+                <span className="ml-2 w-20 truncate max-lg:hidden">{thread.agent}</span>
+                <span className="w-28 truncate max-sm:hidden">
+                  <VisibleText text={thread.owner.name} />
                 </span>
-                <Time at={thread.activeAt} />
+                <span className="min-w-14 text-right">
+                  <Time at={thread.activeAt} />
+                </span>
               </span>
             )}
           </NavLink>

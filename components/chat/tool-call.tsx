@@ -8,18 +8,8 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Section } from "@/components/ui/section";
+import { callGist } from "@/lib/domain/call-gist";
 import type { ToolStep } from "@/lib/domain/step";
-import { oneLine, plural } from "@/lib/domain/text";
-import { toTodos } from "@/lib/domain/todos";
-
-function gist({ tool, args }: ToolStep): string {
-  if (tool === "write_todos") return plural(toTodos(args.todos).length, "todo");
-  const main = tool === "task" ? args.description : args.file_path;
-  const values = (main === undefined ? Object.values(args).flat() : [main]).map((value) =>
-    typeof value === "string" ? value : JSON.stringify(value),
-  );
-  return oneLine(values.join(", "), 120);
-}
 
 /** `live` is whether the thread is running, and `waits` whether the call or its subagent needs a person. */
 type Props = { step: ToolStep; live: boolean; waits?: boolean; onOpenFile?(): void };
@@ -44,6 +34,7 @@ function CallStatus({ step, live, waits }: Props): ReactNode {
 /** One line for a call, which opens to its arguments and result. */
 export function ToolCall(props: Props): ReactNode {
   const { step, onOpenFile } = props;
+  const edited = step.actions.find(({ kind, revision }) => kind === "approval" && revision > 1);
   return (
     <div className="flex items-start gap-1 rounded-lg border bg-subtle px-2 py-0.5 text-sm">
       <Disclosure
@@ -54,8 +45,9 @@ export function ToolCall(props: Props): ReactNode {
               <VisibleText text={step.tool} />
             </code>
             <span className="flex-1 truncate">
-              <VisibleText text={gist(step)} />
+              <VisibleText text={callGist(step.tool, edited?.currentArgs ?? step.args)} />
             </span>
+            {edited && <Badge tone="accent">Edited</Badge>}
             <CallStatus {...props} />
           </>
         }
@@ -63,6 +55,11 @@ export function ToolCall(props: Props): ReactNode {
         <Section title="Arguments, as the model wrote them">
           <ValueView value={step.args} />
         </Section>
+        {edited && (
+          <Section title="Arguments, as edited">
+            <ValueView value={edited.currentArgs} />
+          </Section>
+        )}
         {step.result && (
           <Section title={step.result.isError ? "Error" : "Result"}>
             <ResultView text={step.result.text} />

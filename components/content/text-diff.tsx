@@ -79,11 +79,18 @@ function Block({ block, numbered }: { block: DiffBlock; numbered: boolean }): Re
   );
 }
 
+/** The newline that ends a text starts no line of its own, unless it is what changed. */
+function linesOf(before: string | null, after: string | null): DiffLine[] {
+  const allEnd = [before, after].every((text) => text === null || text.endsWith("\n"));
+  const trim = (text: string | null): string | null => (allEnd && text ? text.slice(0, -1) : text);
+  return diffText(trim(before), trim(after));
+}
+
 type Props = { before: string | null; after: string | null; numbered?: boolean };
 
 /** A line diff with the changed words marked and the unchanged parts folded. */
 export function TextDiff({ before, after, numbered = false }: Props): ReactNode {
-  const blocks = useMemo(() => foldUnchanged(diffText(before, after)), [before, after]);
+  const blocks = useMemo(() => foldUnchanged(linesOf(before, after)), [before, after]);
   const [all, setAll] = useState(false);
   const rest = all ? [] : blocks.slice(FIRST_BLOCKS).filter((block) => !block.folded);
   return (

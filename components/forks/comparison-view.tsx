@@ -75,14 +75,14 @@ export function ComparisonView({ lastShared, sides, files }: Comparison): ReactN
       <p className="text-muted wrap-anywhere">
         {lastShared ? (
           <>
-            They part after{" "}
+            The last step they share:{" "}
             <Link
               href={`/timeline/${sides[0].thread.id}?step=${lastShared.id}`}
               prefetch={false}
               className="link"
             >
               <VisibleText
-                text={`${stepTitle(lastShared)}${lastShared.kind === "model" && !lastShared.text ? "" : `: ${stepLine(lastShared)}`}`}
+                text={`${stepTitle(lastShared)}${lastShared.kind === "model" && !lastShared.text ? "" : ` “${stepLine(lastShared)}”`}`}
               />
             </Link>
           </>

@@ -20,6 +20,13 @@ import { usePresence } from "./use-presence";
 
 type Props = { action: ActionView; context: ActionContext; operations: ReviewOperations; myId: string };
 
+/** The summary under it describes the call as proposed, so an edit has to be named here. */
+function headline({ status, revision, decisions }: ActionView): string {
+  if (status === "pending") return "Your approval is recorded";
+  const approved = ["approve", "edit"].includes(decisions.at(-1)?.type ?? "");
+  return approved && revision > 1 ? "Approved with changes" : STATUS_LOOKS[status].label;
+}
+
 export function ActionDetail({ action, context, operations, myId }: Props): ReactNode {
   const router = useRouter();
   const { nextId, leaving, search, select, move } = useInbox();
@@ -35,7 +42,7 @@ export function ActionDetail({ action, context, operations, myId }: Props): Reac
     const stillHere = location.pathname.endsWith(decided.id);
     if (!byKey || !nextId || !stillHere) return;
     select(nextId);
-    toast(decided.status === "pending" ? "Your approval is recorded" : STATUS_LOOKS[decided.status].label, {
+    toast(headline(decided), {
       id: "decided",
       description: spellInvisible(oneLine(decided.summary, 100)),
       action: { label: "View", onClick: () => router.push(`/inbox/${decided.id}${search}`) },

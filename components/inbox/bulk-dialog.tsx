@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { ValueView } from "@/components/content/value-view";
 import { VisibleText } from "@/components/content/visible-text";
@@ -7,7 +7,7 @@ import { ForkWarning } from "@/components/review/fork-warning";
 import { ReasonField } from "@/components/review/reject-form";
 import { useSeen } from "@/components/review/use-seen";
 import { Badge } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
+import { Button, SEND_KEYS } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { type Operation, useOperation } from "@/components/ui/use-operation";
@@ -57,11 +57,24 @@ export default function BulkDialog({ type, items, decide, onDecided, onClose }: 
     onClose();
   }
 
+  const canSubmit = !outcomes && included.length > 0;
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.nativeEvent.isComposing) return;
+    event.preventDefault();
+    if (canSubmit && !event.repeat) ifSeen(submit);
+  }
+
   const title = outcomes
     ? `${done} ${outcomes.filter((outcome) => !outcome.error).length} of ${plural(outcomes.length, "action")}`
     : `${verb} ${plural(included.length, "action")}?`;
   return (
-    <Dialog wide title={title} description="Each gets its own decision in the record." onClose={onClose}>
+    <Dialog
+      wide
+      title={title}
+      description="Each gets its own decision in the record."
+      onClose={onClose}
+      onKeyDown={onKeyDown}
+    >
       <ul
         // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
         tabIndex={0}
@@ -107,17 +120,21 @@ export default function BulkDialog({ type, items, decide, onDecided, onClose }: 
         <ReasonField reason={reason} canned={canned ?? []} onChange={setReason} />
       )}
       <ErrorNotice error={error} />
-      <div className="flex flex-row-reverse gap-2">
-        {!outcomes && included.length > 0 && (
+      <div className="flex flex-row-reverse items-center gap-2">
+        {canSubmit && (
           <Button
             variant={type === "approve" ? "primary" : "danger"}
+            shortcut={SEND_KEYS}
             aria-disabled={!seen || busy}
             onClick={() => ifSeen(submit)}
           >
             {verb} {plural(included.length, "action")}
           </Button>
         )}
-        <Button onClick={onClose}>{outcomes ? "Done" : "Cancel"}</Button>
+        <Button onClick={onClose}>{outcomes ? "Done" : busy ? "Hide" : "Cancel"}</Button>
+        <p role="status" className="mr-auto text-muted">
+          {busy && "Recording the decisions…"}
+        </p>
       </div>
     </Dialog>
   );

@@ -1,10 +1,9 @@
 import clsx from "clsx";
-import { Search } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { useCommands } from "@/components/commands/commands";
 import { STATUS_LOOKS } from "@/components/review/status-badge";
-import { Input, Select } from "@/components/ui/controls";
+import { SearchInput, Select } from "@/components/ui/controls";
+import { TabLinks } from "@/components/ui/tab-links";
 import { QUEUE_VIEWS } from "@/lib/domain/review";
 import { humanize } from "@/lib/domain/text";
 import { type QueueFilters, toSearch } from "./queue-filters";
@@ -16,24 +15,12 @@ const TYPING_MS = 200;
 type Props = { filters: QueueFilters; facets: Facets; onChange(change: Partial<QueueFilters>): void };
 
 export function ViewTabs({ filters }: { filters: QueueFilters }): ReactNode {
-  return (
-    <nav aria-label="Views" className="flex rounded-md bg-hover p-0.5">
-      {(["pending", "decided"] as const).map((view) => (
-        <Link
-          key={view}
-          href={`/inbox${toSearch({ ...filters, view, status: "" })}`}
-          prefetch={false}
-          aria-current={view === filters.view ? "true" : undefined}
-          className={clsx(
-            "flex h-6 items-center rounded px-2 font-medium text-xs pointer-coarse:h-8",
-            view === filters.view ? "bg-raised shadow-control" : "text-muted hover:text-ink",
-          )}
-        >
-          {humanize(view)}
-        </Link>
-      ))}
-    </nav>
-  );
+  const tabs = (["pending", "decided"] as const).map((view) => ({
+    label: humanize(view),
+    href: `/inbox${toSearch({ ...filters, view, status: "" })}`,
+    current: view === filters.view,
+  }));
+  return <TabLinks label="Views" tabs={tabs} />;
 }
 
 function SearchBox({ filters, onChange }: Omit<Props, "facets">): ReactNode {
@@ -49,22 +36,17 @@ function SearchBox({ filters, onChange }: Omit<Props, "facets">): ReactNode {
   }, [typed]);
   useCommands([{ label: "Search the queue", group: "Queue", key: "/", run: () => input.current?.select() }]);
   return (
-    <div className="relative col-span-3">
-      <Search aria-hidden className="absolute top-1/2 left-2.5 size-3.5 -translate-y-1/2 text-muted" />
-      <Input
-        ref={input}
-        type="search"
-        aria-label="Search"
-        placeholder="Search summaries, arguments, people"
-        maxLength={200}
-        className="pl-8"
-        value={typed ?? filters.q}
-        onChange={({ target }) => setTyped(target.value)}
-        onKeyDown={({ key, currentTarget }) => {
-          if (key === "Enter" || key === "Escape") currentTarget.blur();
-        }}
-      />
-    </div>
+    <SearchInput
+      ref={input}
+      aria-label="Search"
+      placeholder="Search summaries, arguments, people"
+      className="col-span-3"
+      value={typed ?? filters.q}
+      onChange={({ target }) => setTyped(target.value)}
+      onKeyDown={({ key, currentTarget }) => {
+        if (key === "Enter" || key === "Escape") currentTarget.blur();
+      }}
+    />
   );
 }
 

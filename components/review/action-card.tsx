@@ -1,7 +1,8 @@
 "use client";
 
 import clsx from "clsx";
-import { lazy, type ReactNode, Suspense, useDeferredValue } from "react";
+import { lazy, type ReactNode, Suspense, useDeferredValue, useRef } from "react";
+import { useCommands } from "@/components/commands/commands";
 import { JsonDiff } from "@/components/content/json-diff";
 import { LongText } from "@/components/content/long-text";
 import { ErrorNotice } from "@/components/ui/notice";
@@ -57,6 +58,17 @@ export function ActionCard(props: Props): ReactNode {
   const previous = context?.previousAttempt;
   const column = inline ? "px-4" : "mx-auto w-full max-w-3xl px-4 md:px-8";
 
+  const body = useRef<HTMLDivElement>(null);
+  const scroll = (by: 1 | -1): void => body.current?.scrollBy({ top: (by * body.current.clientHeight) / 2 });
+  useCommands(
+    keys === "on"
+      ? [
+          { label: "Scroll the card down", group: "Queue", key: "d", repeats: true, run: () => scroll(1) },
+          { label: "Scroll the card up", group: "Queue", key: "u", repeats: true, run: () => scroll(-1) },
+        ]
+      : [],
+  );
+
   function decisions(): ReactNode {
     if (action.offered.length === 0) return props.afterwards;
     if (action.status === "unknown") return <ResolutionBar action={action} resolve={operations.resolve} />;
@@ -72,6 +84,7 @@ export function ActionCard(props: Props): ReactNode {
       }
     >
       <div
+        ref={body}
         tabIndex={inline ? undefined : 0}
         className={clsx(!inline && "relative flex-1 overflow-y-auto -outline-offset-2")}
       >

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Button } from "@/components/ui/button";
+import { Button, SEND_KEYS } from "@/components/ui/button";
 import { editOf, formId } from "./edit-state";
 import type { Review } from "./use-review";
 
@@ -12,7 +12,7 @@ export function EditButtons({ review }: { review: Review }): ReactNode {
         form={formId(review)}
         variant="primary"
         aria-disabled={!ready || review.busy}
-        title="Ctrl/⌘+Enter"
+        shortcut={SEND_KEYS}
       >
         {changed ? "Approve with changes" : "Approve unchanged"}
       </Button>

@@ -56,9 +56,11 @@ export default function EditForm({ review }: { review: Review }): ReactNode {
         errors={error?.fields ?? []}
         onChange={(next) => update({ edit: { form: next, revision } })}
       />
-      <Section title="Your changes">
-        <JsonDiff before={action.currentArgs} after={edited} same="Nothing is changed yet." />
-      </Section>
+      <div className="pt-3">
+        <Section title="Your changes">
+          <JsonDiff before={action.currentArgs} after={edited} same="Nothing is changed yet." />
+        </Section>
+      </div>
     </DecisionForm>
   );
 }

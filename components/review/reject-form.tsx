@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Button } from "@/components/ui/button";
+import { Button, SEND_KEYS } from "@/components/ui/button";
 import { Field, Textarea } from "@/components/ui/controls";
 import { DecisionForm } from "./decision-form";
 import type { Review } from "./use-review";
@@ -46,7 +46,7 @@ export function RejectForm({ review }: { review: Review }): ReactNode {
         onChange={(text) => review.update({ reason: text })}
       />
       <div className="flex gap-2">
-        <Button type="submit" variant="danger" aria-disabled={review.busy} title="Ctrl/⌘+Enter">
+        <Button type="submit" variant="danger" aria-disabled={review.busy} shortcut={SEND_KEYS}>
           Reject
         </Button>
         <Button onClick={() => review.open(undefined)}>Back</Button>

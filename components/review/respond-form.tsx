@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { JsonText } from "@/components/content/json-text";
-import { Button } from "@/components/ui/button";
+import { Button, SEND_KEYS } from "@/components/ui/button";
 import { Field, Textarea } from "@/components/ui/controls";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Notice } from "@/components/ui/notice";
@@ -67,7 +67,7 @@ export function RespondForm({ review }: { review: Review }): ReactNode {
           variant="primary"
           disabled={!hydrated}
           aria-disabled={review.busy}
-          title="Ctrl/⌘+Enter"
+          shortcut={SEND_KEYS}
         >
           Respond
         </Button>

@@ -92,9 +92,10 @@ export function AppShell({
         </main>
       </div>
       <AlertWatcher personId={actor.id} />
+      {/* On the left, where it covers nothing of the next card. */}
       <Toaster
-        position="bottom-right"
-        offset={{ bottom: 80, right: 24 }}
+        position="bottom-left"
+        offset={{ bottom: 72, left: 12 }}
         mobileOffset={{ bottom: 120 }}
         toastOptions={{
           unstyled: true,

@@ -2,7 +2,7 @@
 
 import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useRef } from "react";
-import { Input, Select } from "@/components/ui/controls";
+import { SearchInput, Select } from "@/components/ui/controls";
 
 const PAUSE_MS = 200;
 
@@ -37,12 +37,10 @@ export function ThreadSearch({ search, scope }: Props): ReactNode {
           apply(event.currentTarget, 0);
         }}
       >
-        <Input
-          type="search"
+        <SearchInput
           name="search"
           aria-label="Search threads"
           placeholder="Search by title"
-          maxLength={200}
           defaultValue={search}
         />
         {scope && (

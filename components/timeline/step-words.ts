@@ -1,3 +1,4 @@
+import { callGist } from "@/lib/domain/call-gist";
 import { formatDuration } from "@/lib/domain/format-time";
 import type { StepView } from "@/lib/domain/step";
 import { oneLine, plural } from "@/lib/domain/text";
@@ -13,13 +14,7 @@ export function stepTitle(step: StepView): string {
 
 /** One line that says what the step was. `calls` are the tools that a reply called. */
 export function stepLine(step: StepView, calls: string[] = []): string {
-  if (step.kind === "tool") {
-    const values = Object.values(step.tool === "task" ? [step.args.description] : step.args);
-    const gist = values.map((value) =>
-      typeof value === "string" ? value.slice(0, LINE) : JSON.stringify(value),
-    );
-    return oneLine(step.actions[0]?.summary ?? gist.join(", "), LINE);
-  }
+  if (step.kind === "tool") return oneLine(step.actions[0]?.summary ?? callGist(step.tool, step.args), LINE);
   const proposal = calls.length > 0 ? `Proposed ${[...new Set(calls)].join(", ")}` : "No text";
   return oneLine(step.text, LINE) || proposal;
 }

@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { memo, type ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Time } from "@/components/ui/time";
@@ -35,11 +36,16 @@ function TurnSteps({ turn: { steps }, threadId, selectedId, ...handlers }: Props
         row.map((node) => item(node))
       ) : (
         <li key={row[0]?.step.id}>
-          <ol
-            aria-label="Calls made together"
-            className="my-1 grid grid-cols-[repeat(auto-fit,minmax(min(17rem,100%),1fr))] gap-1.5"
-          >
-            {row.map((node) => item(node, "min-w-0 rounded-lg border p-0.5"))}
+          <ol aria-label="Calls made together" className="my-1 flex flex-wrap items-start gap-1.5">
+            {row.map((node) =>
+              item(
+                node,
+                clsx(
+                  "min-w-0 rounded-lg border p-0.5",
+                  node.children.length > 0 ? "flex-[9_1_20rem]" : "flex-[1_1_14.5rem]",
+                ),
+              ),
+            )}
           </ol>
         </li>
       ),

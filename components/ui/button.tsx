@@ -14,6 +14,9 @@ const SIZES = {
   icon: "size-7 pointer-coarse:size-9",
 };
 
+/** The shortcut of a button that sends a form. ⌘ works in place of Control. */
+export const SEND_KEYS = "Control+Enter";
+
 type Look = { variant?: keyof typeof VARIANTS; size?: keyof typeof SIZES };
 
 /** For links that look like buttons. */
@@ -42,7 +45,7 @@ export function Button({ variant, size, shortcut, className, children, ...rest }
           aria-hidden
           className="-mr-1 ml-0.5 min-w-4.5 rounded border border-current/25 px-1 font-sans text-[11px] leading-4 max-md:hidden"
         >
-          {shortcut}
+          {shortcut === SEND_KEYS ? "Ctrl ↵" : shortcut}
         </kbd>
       )}
     </button>

@@ -1,4 +1,5 @@
 import clsx from "clsx";
+import { Search } from "lucide-react";
 import { type ComponentProps, type ReactNode, useId } from "react";
 
 // Phones zoom in on a control whose text is under 16 pixels.
@@ -7,6 +8,18 @@ const CONTROL =
 
 export function Input({ className, ...rest }: ComponentProps<"input">): ReactNode {
   return <input className={clsx(CONTROL, "h-8 w-full pointer-coarse:h-10", className)} {...rest} />;
+}
+
+export function SearchInput({ className, ...rest }: ComponentProps<"input">): ReactNode {
+  return (
+    <div className={clsx("relative min-w-0 flex-1", className)}>
+      <Search
+        aria-hidden
+        className="pointer-events-none absolute top-1/2 left-2.5 size-3.5 -translate-y-1/2 text-muted"
+      />
+      <Input type="search" maxLength={200} className="pl-8" {...rest} />
+    </div>
+  );
 }
 
 export function Textarea({ className, ...rest }: ComponentProps<"textarea">): ReactNode {

@@ -3,13 +3,20 @@
 import clsx from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Primitive } from "radix-ui";
-import { type ReactNode, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { Button } from "./button";
 
-type Props = { title: string; description?: string; wide?: boolean; onClose(): void; children: ReactNode };
+type Props = {
+  title: string;
+  description?: string;
+  wide?: boolean;
+  onClose(): void;
+  onKeyDown?(event: KeyboardEvent): void;
+  children: ReactNode;
+};
 
 /** Open for as long as it is mounted. Focus returns to where it was. */
-export function Dialog({ title, description, wide, onClose, children }: Props): ReactNode {
+export function Dialog({ title, description, wide, onClose, onKeyDown, children }: Props): ReactNode {
   const [opener] = useState(() => document.activeElement);
   return (
     <Primitive.Root open onOpenChange={onClose}>
@@ -17,6 +24,7 @@ export function Dialog({ title, description, wide, onClose, children }: Props): 
         <Primitive.Overlay className="fixed inset-0 z-40 bg-scrim" />
         <Primitive.Content
           {...(description ? {} : { "aria-describedby": undefined })}
+          onKeyDown={onKeyDown}
           onCloseAutoFocus={() => {
             if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
           }}

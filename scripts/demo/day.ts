@@ -42,7 +42,14 @@ const support = (minutesAgo: number, by: Who, message: string, ...moves: Move[])
   moves,
 });
 
-const earlier = (daysAgo: number, minutesToDecide: number, agent: string, by: Who, message: string, move: Move): Story => ({
+const earlier = (
+  daysAgo: number,
+  minutesToDecide: number,
+  agent: string,
+  by: Who,
+  message: string,
+  move: Move,
+): Story => ({
   minutesAgo: daysAgo * 24 * 60,
   minutesBetweenMoves: minutesToDecide,
   agent,
@@ -54,16 +61,50 @@ const earlier = (daysAgo: number, minutesToDecide: number, agent: string, by: Wh
 /** The two weeks before the day, oldest first, so that Insights has something to chart. */
 export const EARLIER: Story[] = [
   earlier(13, 34, "support", "Theo", "Refund $30 on order 1045, it came late.", approve("Morgan")),
-  earlier(12, 41, "support", "Yuki", "Refund $60 on order 1046, it came late.", reject("Imani", "Outside the refund window")),
+  earlier(
+    12,
+    41,
+    "support",
+    "Yuki",
+    "Refund $60 on order 1046, it came late.",
+    reject("Imani", "Outside the refund window"),
+  ),
   earlier(11.98, 19, "travel", "Omar", "Book the cheapest hotel in Lisbon for 2 nights.", approve("Imani")),
   earlier(10, 22, "assistant", "Theo", "Email the team that stocktaking starts on Monday.", approve("Imani")),
-  earlier(9, 26, "support", "Omar", "Refund $50 on order 1049, it came late.", { by: "Imani", change: { amount: 10 } }),
-  earlier(7, 12, "travel", "Yuki", "Book the best hotel in Kyoto for 4 nights.", reject("Morgan", "Over budget")),
-  earlier(6.99, 17, "support", "Theo", "Refund $45 on order 1043, it arrived broken.", reject("Imani", "Needs a photo of the damage")),
-  earlier(6.97, 9, "assistant", "Omar", "Email the team that the new returns form is live.", approve("Morgan")),
+  earlier(9, 26, "support", "Omar", "Refund $50 on order 1049, it came late.", {
+    by: "Imani",
+    change: { amount: 10 },
+  }),
+  earlier(
+    7,
+    12,
+    "travel",
+    "Yuki",
+    "Book the best hotel in Kyoto for 4 nights.",
+    reject("Morgan", "Over budget"),
+  ),
+  earlier(
+    6.99,
+    17,
+    "support",
+    "Theo",
+    "Refund $45 on order 1043, it arrived broken.",
+    reject("Imani", "Needs a photo of the damage"),
+  ),
+  earlier(
+    6.97,
+    9,
+    "assistant",
+    "Omar",
+    "Email the team that the new returns form is live.",
+    approve("Morgan"),
+  ),
   earlier(5, 14, "support", "Yuki", "Refund $5 on order 1051, it came late.", approve("Imani")),
   earlier(3, 8, "travel", "Theo", "Book the cheapest hotel in Tokyo for 2 nights.", approve("Imani")),
-  earlier(2.99, 11, "support", "Omar", "Refund $90 on order 1045, a bolt was missing.", { by: "Morgan", change: { amount: 20 } }),
+  earlier(2.99, 11, "support", "Omar", "Refund $90 on order 1045, a bolt was missing.", {
+    by: "Morgan",
+    change: { amount: 20 },
+  }),
   earlier(2, 6, "assistant", "Yuki", "Email the team that the courier comes at noon.", approve("Imani")),
   earlier(1, 7, "support", "Theo", "Refund $5 on order 1049, it came late.", approve("Imani")),
 ];

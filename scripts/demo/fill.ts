@@ -75,7 +75,14 @@ await launch(settings, "http://localhost", closers);
 const password = randomBytes(6).toString("hex");
 const team = await invitePeople(password);
 
-for (const { minutesAgo, agent, by, message, moves = [], minutesBetweenMoves = MINUTES_BETWEEN_MOVES } of stories) {
+for (const {
+  minutesAgo,
+  agent,
+  by,
+  message,
+  moves = [],
+  minutesBetweenMoves = MINUTES_BETWEEN_MOVES,
+} of stories) {
   setMinutesAgo(minutesAgo);
   let { id } = await createThread(team[by], { agent, message });
   await runUntilQuiet(team.Morgan, id);

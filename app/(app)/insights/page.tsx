@@ -1,13 +1,12 @@
 import type { Metadata } from "next";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { orNotFound } from "@/app/_server/or-not-found";
 import { pageActor } from "@/app/_server/page-actor";
 import { InsightsView } from "@/components/insights/insights-view";
 import { RefreshSeldom } from "@/components/live/live-provider";
-import { buttonClass } from "@/components/ui/button";
 import { PageBody } from "@/components/ui/page-body";
 import { PageHeader } from "@/components/ui/page-header";
+import { TabLinks } from "@/components/ui/tab-links";
 import { PERIODS } from "@/lib/domain/insights";
 import { getInsights, getInsightsSchema } from "@/lib/server/insights/get-insights";
 
@@ -22,20 +21,14 @@ export default async function InsightsPage(props: { searchParams: Promise<unknow
     <>
       <RefreshSeldom />
       <PageHeader title="Insights">
-        {PERIODS.map((days) => (
-          <Link
-            key={days}
-            href={`/insights?days=${days}`}
-            prefetch={false}
-            aria-current={days === insights.days ? "true" : undefined}
-            className={buttonClass({
-              variant: days === insights.days ? "secondary" : "ghost",
-              size: "small",
-            })}
-          >
-            {days} days
-          </Link>
-        ))}
+        <TabLinks
+          label="Period"
+          tabs={PERIODS.map((days) => ({
+            label: `${days} days`,
+            href: `/insights?days=${days}`,
+            current: days === insights.days,
+          }))}
+        />
       </PageHeader>
       <PageBody label="Insights" wide>
         <InsightsView insights={insights} />

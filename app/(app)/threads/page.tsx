@@ -27,7 +27,7 @@ export default async function ThreadsPage({ searchParams }: Props): Promise<Reac
   return (
     <>
       <PageHeader title="Threads" />
-      <PageBody label="Threads">
+      <PageBody label="Threads" wide>
         <ThreadSearch search={search} scope={can(actor, "readAllActions") ? scope : undefined} />
         {cursor && <PageLink href={newest}>Back to the newest</PageLink>}
         {items.length > 0 ? (

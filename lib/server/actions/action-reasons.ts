@@ -1,7 +1,7 @@
-import { fromJsonText, toJsonText } from "@/lib/domain/json";
+import { callGist } from "@/lib/domain/call-gist";
+import { fromJsonText } from "@/lib/domain/json";
 import type { ActionContext } from "@/lib/domain/review";
 import type { ModelBody, ToolBody, ToolResult, UserBody } from "@/lib/domain/step";
-import { oneLine } from "@/lib/domain/text";
 import { db } from "@/lib/infra/database";
 import type { Prisma, Step, Thread } from "@/lib/infra/generated/client";
 import { stepSources } from "../steps/lineage";
@@ -22,7 +22,7 @@ function toRead(step: Step): Reasons["read"][number] {
   return {
     id: step.id,
     tool,
-    args: oneLine(toJsonText(args), 100),
+    args: callGist(tool, args),
     text: text.slice(0, RESULT_CHARACTERS),
     isError,
     cut,

@@ -1,4 +1,4 @@
-import { Download } from "lucide-react";
+import { Download, History, Inbox } from "lucide-react";
 import type { Metadata } from "next";
 import Link from "next/link";
 import type { ReactNode } from "react";
@@ -27,10 +27,10 @@ export default async function ReceiptPage(props: {
         {!threadDeleted && (
           <>
             <Link href={`/inbox/${actionId}`} prefetch={false} className={ghost}>
-              Card
+              <Inbox /> Card
             </Link>
             <Link href={`/timeline/${threadId}`} prefetch={false} className={ghost}>
-              Timeline
+              <History /> Timeline
             </Link>
           </>
         )}
