@@ -57,6 +57,7 @@ test("a thread is followed live, explored, forked, compared, exported and delete
     await checkAccessibility(page);
     await row(page, /Pay \$\d+ to Acme/).click();
     await expect(detail(page).locator("ins")).toHaveText("25");
+    await expect(section(page, "Result")).not.toContainText("A reviewer edited");
     await page.keyboard.press("ArrowDown");
     await expect(detail(page).getByRole("heading", { name: "The subagent's reply" })).toBeVisible();
   });

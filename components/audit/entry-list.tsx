@@ -52,10 +52,11 @@ export function EntryList({
   return (
     <ol aria-label="Entries" className="@container divide-y rounded-lg border">
       {entries.map((entry) => (
-        <li key={entry.seq} className="px-3 py-1">
+        <li key={entry.seq} className="relative px-3 py-1">
           <Disclosure
             summary={
               <span className="flex min-w-0 flex-1 flex-wrap items-baseline gap-x-3 py-1 @2xl:flex-nowrap">
+                <span className="sr-only">Entry: </span>
                 <span className="w-40 shrink-0 truncate font-medium text-ink">{verbOfEntry(entry)}</span>
                 <span className="min-w-0 flex-1 truncate text-ink @max-2xl:order-last @max-2xl:basis-full">
                   <VisibleText text={subjectOfEntry(entry)} />

@@ -1,6 +1,6 @@
 import { Check, LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
-import { ResultView } from "@/components/content/result-view";
+import { CallResult } from "@/components/content/call-result";
 import { ValueView } from "@/components/content/value-view";
 import { VisibleText } from "@/components/content/visible-text";
 import { StatusBadge } from "@/components/review/status-badge";
@@ -36,11 +36,12 @@ export function ToolCall(props: Props): ReactNode {
   const { step, onOpenFile } = props;
   const edited = step.actions.find(({ kind, revision }) => kind === "approval" && revision > 1);
   return (
-    <div className="flex items-start gap-1 rounded-lg border bg-subtle px-2 py-0.5 text-sm">
+    <div className="relative flex items-start gap-1 rounded-lg border bg-subtle px-2 py-0.5 text-sm">
       <Disclosure
         className="min-w-0 flex-1"
         summary={
           <>
+            <span className="sr-only">Call of </span>
             <code className="max-w-1/2 shrink-0 truncate text-ink text-xs">
               <VisibleText text={step.tool} />
             </code>
@@ -62,7 +63,7 @@ export function ToolCall(props: Props): ReactNode {
         )}
         {step.result && (
           <Section title={step.result.isError ? "Error" : "Result"}>
-            <ResultView text={step.result.text} />
+            <CallResult step={step} result={step.result} />
           </Section>
         )}
       </Disclosure>

@@ -24,7 +24,7 @@ const MESSAGE: WayOption = {
 function edit(noun: string): WayOption {
   return {
     way: "edit",
-    label: `Edit this ${noun} and go on`,
+    label: `Rewrite this ${noun} and go on`,
     hint: "The model reads your text in its place.",
   };
 }

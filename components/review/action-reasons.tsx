@@ -56,6 +56,7 @@ export function ActionReasons({
                   startOpen={step === read.at(-1) && step.text.length < 600}
                   summary={
                     <span className="truncate font-mono text-xs">
+                      <span className="sr-only">Result of </span>
                       <span className="text-ink">
                         <VisibleText text={step.tool} />
                       </span>{" "}

@@ -1,8 +1,8 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { CallResult } from "@/components/content/call-result";
 import { LongText } from "@/components/content/long-text";
 import { Markdown } from "@/components/content/markdown";
-import { ResultView } from "@/components/content/result-view";
 import { ValueView } from "@/components/content/value-view";
 import { VisibleText } from "@/components/content/visible-text";
 import { FileChip } from "@/components/files/file-chip";
@@ -65,7 +65,7 @@ export function StepContent({ step }: { step: StepView }): ReactNode {
       </Section>
       {step.result && (
         <Section title={step.result.isError ? "Error" : "Result"}>
-          <ResultView text={step.result.text} />
+          <CallResult step={step} result={step.result} />
           <Rewritten by={step.result.editedBy} />
         </Section>
       )}
