@@ -39,9 +39,12 @@ test("the card says why, and compares a second attempt with the rejected one", a
   await button(page, "Approve").click();
   await expect(section(page, "Result")).toContainText("Paid Acme Inc");
   await page.getByRole("link", { name: "Chat", exact: true }).click();
-  await expect(page.getByRole("log").getByRole("listitem").filter({ hasText: /^task/ })).toContainText(
-    "The invoice is due.",
-  );
+  await expect(
+    page
+      .getByRole("log")
+      .getByRole("listitem")
+      .filter({ hasText: /^Call of task/ }),
+  ).toContainText("The invoice is due.");
 });
 
 test("file tools show the file before and after, and all that a delete removes", async ({ site, visit }) => {

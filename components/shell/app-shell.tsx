@@ -21,6 +21,7 @@ import type { ThreadView } from "@/lib/domain/thread";
 import { Account } from "./account";
 import { HealthBanner } from "./health-banner";
 import { type Place, Sidebar } from "./sidebar";
+import { TitleKeeper } from "./title-keeper";
 
 type Props = {
   actor: Actor;
@@ -91,6 +92,7 @@ export function AppShell({
           {children}
         </main>
       </div>
+      <TitleKeeper />
       <AlertWatcher personId={actor.id} />
       {/* On the left, where it covers nothing of the next card. */}
       <Toaster
