@@ -2,6 +2,7 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { checkDocs } from "./steps/check-docs.mjs";
 import { checkImportRules } from "./steps/check-import-rules.mjs";
 import { findChromium } from "./steps/chromium.mjs";
 import { bin, run, runOrExplain, StepError, withProgress } from "./steps/command.mjs";
@@ -38,7 +39,18 @@ async function stage(name, work) {
  * @param {string} advice
  */
 function check(name, commandLine, advice) {
-  return stage(name, () => withProgress(`Checking ${name}`, () => runOrExplain(commandLine, advice)));
+  return stage(name, () => runOrExplain(commandLine, advice));
+}
+
+/** These need no web app, and its build leaves a core free for them. */
+async function staticChecks() {
+  const biome = [...bin("@biomejs/biome", "biome"), "ci", "--error-on-warnings", "."];
+  await check("lint and format", biome, "npm run format fixes what it can.");
+  await stage("the import rules", checkImportRules);
+  await check("dead code", [...bin("knip"), "--no-progress"], "Remove what is unused, or stop exporting it.");
+  await stage("the docs", checkDocs);
+  const drift = [process.execPath, "scripts/run-ts.mjs", "scripts/schema-drift.ts"];
+  await check("migrations", drift, "prisma/schema.prisma differs from the migrations: add the SQL above.");
 }
 
 /**
@@ -95,14 +107,12 @@ function browserTests() {
 }
 
 if (await stage("the set-up", () => prepare({ webApp: false }))) {
-  const biome = [...bin("@biomejs/biome", "biome"), "ci", "--error-on-warnings", "."];
-  await check("lint and format", biome, "npm run format fixes what it can.");
-  await stage("the import rules", () => withProgress("Checking the import rules", checkImportRules));
-  const drift = [process.execPath, "scripts/run-ts.mjs", "scripts/schema-drift.ts"];
-  await check("migrations", drift, "prisma/schema.prisma differs from the migrations: add the SQL above.");
+  const checking = staticChecks();
   const built = await stage("the build", () => prepare({ webApp: true }));
-  // After the build, which writes the types of the routes.
-  await check("types", bin("typescript", "tsc"), "Fix the type errors above.");
+  await withProgress("Checking lint, imports, dead code, docs, migrations and types", async () => {
+    // After the build, which writes the types of the routes.
+    await Promise.all([checking, check("types", bin("typescript", "tsc"), "Fix the type errors above.")]);
+  });
   if (built) {
     await unitTests();
     await browserTests();
