@@ -18,6 +18,8 @@ const config: NextConfig = {
     "langchain",
     "zod",
   ],
+  // Tracing lists files for a standalone build, which this is not, and takes a third of the build's time.
+  outputFileTracingExcludes: { "*": ["**/*"] },
   // `npm test` runs the type checker on its own.
   typescript: { ignoreBuildErrors: true },
   // Treats every browser as one that cannot wait for a streamed title, which goes missing during a refresh.

@@ -3,15 +3,15 @@ import { defineConfig } from "@playwright/test";
 
 const onPath = (): string => execFileSync("sh", ["-c", "command -v chromium || true"]).toString().trim();
 
-const OWN_APP = /(story|outage)\.spec\.ts/;
+const OWN_APP = /(agents|outage|story)\.spec\.ts/;
 
 export default defineConfig({
   testDir: "e2e",
   workers: 2,
   projects: [
-    // These share one running app, and its inbox.
-    { name: "shared-app", testIgnore: OWN_APP, workers: 1 },
-    { name: "own-app", testMatch: OWN_APP, workers: 1 },
+    { name: "own-app", testMatch: OWN_APP },
+    // The tests of one worker share a running app, and its inbox.
+    { name: "shared-app", testIgnore: OWN_APP },
   ],
   forbidOnly: true,
   timeout: 90_000,

@@ -1,13 +1,25 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+/** The crash tests spend most of their time waiting for leases, which the other files can fill. */
+class WaitersFirst extends BaseSequencer {
+  async sort(files) {
+    const waits = ({ moduleId }) => Number(/test\/(chaos|processes)\//.test(moduleId));
+    return (await super.sort(files)).sort((a, b) => waits(b) - waits(a));
+  }
+}
 
 export default defineConfig({
   resolve: { alias: { "@": here("."), countersign: here("lib/index.ts") } },
   test: {
     include: ["{app,components,examples,lib,test}/**/*.test.{ts,tsx}"],
     globalSetup: "test/harness/global-setup.ts",
+    setupFiles: "test/harness/between-files.ts",
+    isolate: false,
+    sequence: { sequencer: WaitersFirst },
     env: {
       AWS_ACCESS_KEY_ID: "dummy",
       AWS_SECRET_ACCESS_KEY: "dummy",
@@ -16,7 +28,7 @@ export default defineConfig({
       LANGSMITH_TRACING: "false",
       LANGCHAIN_TRACING_V2: "false",
     },
-    maxWorkers: 2,
+    maxWorkers: 3,
     testTimeout: 90_000,
     hookTimeout: 90_000,
     expect: { poll: { timeout: 45_000, interval: 15 } },

@@ -94,7 +94,14 @@ test("a preview that fails or hangs does not block the decision, and the outcome
   site,
   visit,
 }) => {
-  for (const to of ["hung preview", "broken preview", "closed account", "slow bank"])
+  for (const to of [
+    "hung preview",
+    "broken preview",
+    "closed account",
+    "slow bank",
+    "closed account",
+    "Last",
+  ])
     await site.propose(pay(to));
   const page = await visit("Ana", "/inbox");
   await ready(page, "hung preview");
@@ -110,6 +117,14 @@ test("a preview that fails or hangs does not block the decision, and the outcome
   await ready(page, "slow bank");
   await button(page, "Approve").click();
   await expect(card(page)).toContainText("The tool is running.");
+
+  await queueRows(page).filter({ hasText: "closed account" }).last().click();
+  await ready(page, "closed account");
+  await page.keyboard.press("a");
+  await ready(page, "Last");
+  const news = page.getByRole("listitem").filter({ hasText: "A call that you approved failed" });
+  await news.getByRole("button", { name: "View" }).click();
+  await expect(section(page, "Error")).toContainText("That account is closed.");
 });
 
 test("an unknown outcome goes to the top, and a person says what happened", async ({ site, visit }) => {

@@ -1,34 +1,15 @@
-import { AppError, ERROR_STATUS } from "@/lib/domain/errors";
+import { AppError } from "@/lib/domain/errors";
 import { isRecord, nestsDeeperThan } from "@/lib/domain/json";
 import { LIMITS } from "@/lib/domain/limits";
 import { pageOf } from "@/lib/domain/page";
 import type { Actor } from "@/lib/domain/people";
 import { settings } from "@/lib/infra/settings";
 import { oncePerKey } from "@/lib/server/requests/once-per-key";
-import { toErrorBody } from "@/lib/server/to-error-body";
 import { bearerToken, resolveActor } from "@/lib/server/users/resolve-actor";
 import { readJsonBody } from "./read-json-body";
+import { errorResponse, json } from "./responses";
 
 type Handler = (request: Request, context: { params: Promise<Record<string, string>> }) => Promise<Response>;
-
-export function json(body: unknown, status = 200): Response {
-  const text = JSON.stringify(body);
-  const headers = {
-    "content-type": "application/json",
-    // Without it, even the shortest answer would be compressed.
-    "content-length": `${Buffer.byteLength(text)}`,
-    "cache-control": "no-store",
-    "x-content-type-options": "nosniff",
-  };
-  return new Response(text, { status, headers });
-}
-
-export function errorResponse(cause: unknown): Response {
-  const error = toErrorBody(cause);
-  const response = json({ error }, ERROR_STATUS[error.code]);
-  if (error.code === "unauthenticated") response.headers.set("www-authenticate", "Bearer");
-  return response;
-}
 
 function isFromOurPages({ headers }: Request): boolean {
   const origin = headers.get("origin");

@@ -20,16 +20,19 @@ import { usePresence } from "./use-presence";
 
 type Props = { action: ActionView; context: ActionContext; operations: ReviewOperations; myId: string };
 
+const wasApproved = ({ decisions }: ActionView): boolean =>
+  ["approve", "edit"].includes(decisions.at(-1)?.type ?? "");
+
 /** The summary under it describes the call as proposed, so an edit has to be named here. */
-function headline({ status, revision, decisions }: ActionView): string {
+function headline(action: ActionView): string {
+  const { status, revision } = action;
   if (status === "pending") return "Your approval is recorded";
-  const approved = ["approve", "edit"].includes(decisions.at(-1)?.type ?? "");
-  return approved && revision > 1 ? "Approved with changes" : STATUS_LOOKS[status].label;
+  return wasApproved(action) && revision > 1 ? "Approved with changes" : STATUS_LOOKS[status].label;
 }
 
 export function ActionDetail({ action, context, operations, myId }: Props): ReactNode {
   const router = useRouter();
-  const { nextId, leaving, search, select, move } = useInbox();
+  const { nextId, leaving, search, select, move, followOutcome } = useInbox();
   const others = usePresence(action.id, myId, awaitsPerson(action));
   const [chat, timeline] = [`/chat/${action.threadId}`, `/timeline/${action.threadId}`];
   useCommands([
@@ -42,6 +45,7 @@ export function ActionDetail({ action, context, operations, myId }: Props): Reac
     const stillHere = location.pathname.endsWith(decided.id);
     if (!byKey || !nextId || !stillHere) return;
     select(nextId);
+    if (decided.status !== "pending" && wasApproved(decided)) followOutcome(decided);
     toast(headline(decided), {
       id: "decided",
       description: spellInvisible(oneLine(decided.summary, 100)),

@@ -15,6 +15,7 @@ import type { ActionView } from "@/lib/domain/action";
 import { shapeOf } from "@/lib/domain/form/field-shape";
 import type { BulkDecision, BulkItem, BulkOutcome } from "@/lib/domain/review";
 import { plural } from "@/lib/domain/text";
+import { useInbox } from "./inbox-context";
 
 type Props = {
   type: BulkDecision["type"];
@@ -38,6 +39,7 @@ export default function BulkDialog({ type, items, decide, onDecided, onClose }: 
   const [outcomes, setOutcomes] = useState<BulkOutcome[]>();
   const { run, busy, error } = useOperation(decide);
   const { seen, ifSeen } = useSeen("bulk");
+  const { followOutcome } = useInbox();
   const [verb, done] = WORDS[type];
   const included = items.map(({ action }) => action).filter(({ offered }) => offered.includes(type));
   const canned = included[0]?.rejectReasons.filter((text) =>
@@ -52,7 +54,9 @@ export default function BulkDialog({ type, items, decide, onDecided, onClose }: 
     });
     if (!result?.ok) return;
     onDecided();
-    if (result.value.some((outcome) => outcome.error)) return setOutcomes(result.value);
+    const refused = new Set(result.value.flatMap(({ actionId, error }) => (error ? actionId : [])));
+    if (type === "approve") for (const action of included) if (!refused.has(action.id)) followOutcome(action);
+    if (refused.size > 0) return setOutcomes(result.value);
     toast(`${done} ${plural(included.length, "action")}`);
     onClose();
   }

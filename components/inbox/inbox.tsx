@@ -11,6 +11,7 @@ import { InboxContext } from "./inbox-context";
 import { type QueueFilters, toSearch, useQueueFilters } from "./queue-filters";
 import { QueueList } from "./queue-list";
 import { useChecked } from "./use-checked";
+import { useFollowOutcome } from "./use-follow-outcome";
 import { useQueue } from "./use-queue";
 import { useQueueCursor } from "./use-queue-cursor";
 
@@ -23,6 +24,7 @@ export function Inbox({ facets, mayDecide, bulk, children }: Props): ReactNode {
   const queue = useQueue(filters.search);
   const cursor = useQueueCursor(queue, filters.search);
   const checked = useChecked(queue.rows, mayDecide);
+  const followOutcome = useFollowOutcome();
   const selected = queue.rows.filter((row) => row.id === cursor.selectedId);
 
   // Leaves the card too: the first match is then selected, so a key never decides something filtered out.
@@ -44,7 +46,7 @@ export function Inbox({ facets, mayDecide, bulk, children }: Props): ReactNode {
   ]);
 
   return (
-    <InboxContext value={{ ...cursor, search: filters.search }}>
+    <InboxContext value={{ ...cursor, search: filters.search, followOutcome }}>
       <div className="flex min-h-0 flex-1">
         <section
           aria-label="Queue"

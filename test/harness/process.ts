@@ -4,6 +4,9 @@ import { fileURLToPath } from "node:url";
 
 const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 
+/** Optimising WebAssembly is a third of the work of a process that lives for seconds. */
+const NODE_FLAGS = process.env.VITEST ? ["--liftoff-only"] : [];
+
 /** A developer's own settings must not reach a test's process. */
 const inherited = () =>
   Object.entries(process.env).filter(
@@ -12,7 +15,7 @@ const inherited = () =>
 
 /** Starts the built command. `ready` gives its URL, if it serves one; `exited` gives its exit code. */
 export function spawnCommand(args, env = {}, { cwd, cli = CLI } = {}) {
-  const child = spawn(process.execPath, [cli, ...args], {
+  const child = spawn(process.execPath, [...NODE_FLAGS, cli, ...args], {
     cwd,
     env: { ...Object.fromEntries(inherited()), PORT: "0", AWS_EC2_METADATA_DISABLED: "true", ...env },
     stdio: ["ignore", "pipe", "pipe"],

@@ -61,10 +61,9 @@ describe("an edit", () => {
     const forked = await forkAt(id, second, { edit: "Changed" });
     expect(heard()).toEqual([first.text, "One", "Changed"]);
     expect((await stepsOf(forked)).map((step) => step.text)).toEqual([first.text, "One", "Changed", "Done"]);
-    expect((await stepsOf(await forkAt(id, first, { edit: "Anew" }))).map((step) => step.text)).toEqual([
-      "Anew",
-      "Done",
-    ]);
+    const anew = await forkAt(id, first, { edit: "Anew" });
+    expect((await stepsOf(anew)).map((step) => step.text)).toEqual(["Anew", "Done"]);
+    expect((await threadOf(anew)).title).toBe("Fork 2: Anew");
   });
 
   test("of a result is what the model reads, runs nothing, and is marked", async () => {

@@ -1,4 +1,4 @@
-import { errorResponse } from "@/app/_server/api-route";
+import { errorResponse } from "@/app/_server/responses";
 import { AppError } from "@/lib/domain/errors";
 
 const notFound = (): Response => errorResponse(new AppError("not_found", "There is no such route."));

@@ -1,4 +1,4 @@
-import { errorResponse, json } from "@/app/_server/api-route";
+import { errorResponse, json } from "@/app/_server/responses";
 import { AppError } from "@/lib/domain/errors";
 import { workerAlive } from "@/lib/server/workers/worker-alive";
 

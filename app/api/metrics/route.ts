@@ -1,4 +1,4 @@
-import { errorResponse } from "@/app/_server/api-route";
+import { errorResponse } from "@/app/_server/responses";
 import { AppError } from "@/lib/domain/errors";
 import { isSameSecret } from "@/lib/infra/hash";
 import { settings } from "@/lib/infra/settings";

@@ -12,6 +12,7 @@ import { findStep } from "../steps/find-step";
 import { type Ancestor, lineageOf } from "../steps/lineage";
 import { addMessage, messageSchema } from "../threads/add-message";
 import { readAttachments } from "../threads/attachments";
+import { titleOf } from "../threads/create-thread";
 import { findThread, lockThread } from "../threads/find-thread";
 import { titleSchema } from "../threads/rename-thread";
 import { requireRoomToRun } from "../threads/require-room-to-run";
@@ -51,7 +52,7 @@ async function lockStart(tx: Transaction, { threadId, id }: Step): Promise<Start
   };
 }
 
-async function defaultTitle({ title, familyId }: Thread): Promise<string> {
+async function defaultTitle(familyId: string, title: string): Promise<string> {
   // The number leads, since a narrow list cuts a title's end off.
   return `Fork ${await db().thread.count({ where: { familyId } })}: ${title.replace(/^Fork \d+: /, "")}`;
 }
@@ -78,7 +79,8 @@ export async function forkThread(
   const rewrite = edit !== undefined && !isResent ? await editedWrite(parent, step, edit, id) : undefined;
   const from = redo || isResent ? await stepBefore(parent, step) : step;
   const versionOf = isReplaced ? await firstVersionOf(step) : null;
-  const title = given.title ?? (await defaultTitle(parent));
+  const opening = !from && message !== undefined ? titleOf(message) : parent.title;
+  const title = given.title ?? (await defaultTitle(parent.familyId, opening));
 
   await transaction(async (tx) => {
     await requireRoomToRun(tx, actor);

@@ -9,7 +9,7 @@ import { appendAudit } from "../audit/append-audit";
 import { addMessage, messageSchema } from "./add-message";
 import { attachmentsSchema, decodeAttachments } from "./attachments";
 
-const TITLE_LENGTH = 80;
+export const titleOf = (firstMessage: string): string => oneLine(firstMessage, 80);
 
 export const createThreadSchema = z.object({
   agent: z.string(),
@@ -28,7 +28,7 @@ export async function createThread(
     throw new AppError("invalid", `There is no agent "${oneLine(agent, 80)}". The agents are: ${names}.`);
   }
   const id = newId();
-  const title = oneLine(message, TITLE_LENGTH);
+  const title = titleOf(message);
   await transaction(async (tx) => {
     const thread = await tx.thread.create({
       data: { id, agent, title, familyId: id, ownerId: actor.id, requesterId: actor.id },

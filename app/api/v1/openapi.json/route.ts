@@ -1,5 +1,5 @@
-import { json } from "@/app/_server/api-route";
 import { openApiDocument } from "@/app/_server/openapi/document";
+import { json } from "@/app/_server/responses";
 
 export const dynamic = "force-dynamic";
 

@@ -1,4 +1,4 @@
-import { errorResponse } from "@/app/_server/api-route";
+import { errorResponse } from "@/app/_server/responses";
 import { finishSingleSignOn } from "@/lib/server/users/single-sign-on";
 
 export function GET(request: Request): Promise<Response> {

@@ -1,5 +1,5 @@
-import { errorResponse } from "@/app/_server/api-route";
 import { ownPath } from "@/app/_server/own-path";
+import { errorResponse } from "@/app/_server/responses";
 import { beginSingleSignOn } from "@/lib/server/users/single-sign-on";
 
 export function GET(request: Request): Promise<Response> {

@@ -1,4 +1,5 @@
-import { apiRoute, json, queryOf, rawRoute } from "@/app/_server/api-route";
+import { apiRoute, queryOf, rawRoute } from "@/app/_server/api-route";
+import { json } from "@/app/_server/responses";
 import { verifyAudit } from "@/lib/server/audit/verify-audit";
 import { verifyExport } from "@/lib/server/audit/verify-export";
 
