@@ -5,8 +5,8 @@ import { LongText } from "@/components/content/long-text";
 import { ResultView } from "@/components/content/result-view";
 import { ValueView } from "@/components/content/value-view";
 import { VisibleText } from "@/components/content/visible-text";
+import { EditedBadge } from "@/components/review/edited-badge";
 import { STATUS_LOOKS, StatusBadge } from "@/components/review/status-badge";
-import { Badge } from "@/components/ui/badge";
 import { Notice } from "@/components/ui/notice";
 import type { AuditEntryView, Receipt } from "@/lib/domain/audit";
 import { verbOfEntry } from "@/lib/domain/audit-wording";
@@ -98,9 +98,7 @@ export function ReceiptView({ receipt, linked }: { receipt: Receipt; linked?: bo
             </Link>
           )}
         </p>
-        {decisions.some(({ details }) => details.decision === "edit") && (
-          <Badge tone="accent">Edited after this summary was written</Badge>
-        )}
+        {decisions.some(({ details }) => details.decision === "edit") && <EditedBadge />}
         {altered.length > 0 && (
           <Notice tone="bad" role="alert">
             Do not rely on this receipt. These entries no longer match their hashes: {altered.join(", ")}.

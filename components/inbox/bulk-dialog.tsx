@@ -3,6 +3,7 @@ import { toast } from "sonner";
 import { ValueView } from "@/components/content/value-view";
 import { VisibleText } from "@/components/content/visible-text";
 import { WhoDecided } from "@/components/review/decision-record";
+import { EditedBadge } from "@/components/review/edited-badge";
 import { ForkWarning } from "@/components/review/fork-warning";
 import { ReasonField } from "@/components/review/reject-form";
 import { useSeen } from "@/components/review/use-seen";
@@ -99,7 +100,7 @@ export default function BulkDialog({ type, items, decide, onDecided, onClose }: 
                   <code className="text-muted text-xs">{action.tool}</code>
                 )}
               </p>
-              {action.revision > 1 && <Badge tone="accent">Edited after this summary was written</Badge>}
+              {action.revision > 1 && <EditedBadge />}
               {!included.includes(action) && (
                 <Notice>
                   Left out. <WhyLeftOut action={action} type={type} />

@@ -5,8 +5,7 @@ import { LongText } from "@/components/content/long-text";
 import { VisibleText } from "@/components/content/visible-text";
 import { useRefresh } from "@/components/live/live-provider";
 import { Button } from "@/components/ui/button";
-import { Dialog } from "@/components/ui/dialog";
-import { ErrorNotice } from "@/components/ui/notice";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { Time } from "@/components/ui/time";
 import { useHydrated } from "@/components/ui/use-hydrated";
 import { type Operation, useOperation } from "@/components/ui/use-operation";
@@ -30,19 +29,15 @@ function DeleteDialog({ id, forget, onClose }: { id: string; forget: Forget; onC
     onClose();
   }
   return (
-    <Dialog
+    <ConfirmDialog
       title="Delete this memory?"
-      description="Agents will no longer be given it. What has already been said in a thread stays in that thread."
+      consequence="Agents will no longer be given it. What has already been said in a thread stays in that thread."
+      verb="Delete memory"
+      busy={busy}
+      error={error}
+      onConfirm={remove}
       onClose={onClose}
-    >
-      <ErrorNotice error={error} />
-      <div className="flex justify-end gap-2">
-        <Button onClick={onClose}>Cancel</Button>
-        <Button variant="danger" disabled={busy} onClick={remove}>
-          Delete memory
-        </Button>
-      </div>
-    </Dialog>
+    />
   );
 }
 

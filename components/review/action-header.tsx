@@ -7,6 +7,7 @@ import { Badge } from "@/components/ui/badge";
 import { Time } from "@/components/ui/time";
 import type { ActionView } from "@/lib/domain/action";
 import { type ActionContext, awaitsPerson } from "@/lib/domain/review";
+import { EditedBadge } from "./edited-badge";
 import { StatusBadge } from "./status-badge";
 
 type Props = { action: ActionView; batch: ActionContext["batch"]; large: boolean };
@@ -24,7 +25,7 @@ export function ActionHeader({ action, batch, large }: Props): ReactNode {
         </span>
         {action.kind === "question" && <Badge>Question</Badge>}
         {action.approvalsNeeded === 0 && <Badge>Let through by its rule</Badge>}
-        {action.revision > 1 && <Badge tone="accent">Edited after this summary was written</Badge>}
+        {action.revision > 1 && <EditedBadge />}
         {pending && action.approvalsNeeded > 1 && (
           <Badge>
             {votes.length} of {action.approvalsNeeded} approvals

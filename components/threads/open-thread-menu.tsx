@@ -2,9 +2,9 @@ import { useRouter } from "next/navigation";
 import { DropdownMenu } from "radix-ui";
 import { type FormEvent, type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { Field, Input } from "@/components/ui/controls";
 import { Dialog } from "@/components/ui/dialog";
-import { ErrorNotice } from "@/components/ui/notice";
 import { type Operation, useOperation } from "@/components/ui/use-operation";
 import type { ThreadView } from "@/lib/domain/thread";
 
@@ -54,19 +54,15 @@ function DeleteDialog({ thread, operations, onClose }: DialogProps): ReactNode {
     onClose();
   }
   return (
-    <Dialog
+    <ConfirmDialog
       title="Delete this thread?"
-      description="Its messages and files go for good, and what it waits for is cancelled. Its forks keep what they inherit, and the audit trail keeps its record."
+      consequence="Its messages and files go for good, and what it waits for is cancelled. Its forks keep what they inherit, and the audit trail keeps its record."
+      verb="Delete thread"
+      busy={busy}
+      error={error}
+      onConfirm={remove}
       onClose={onClose}
-    >
-      <ErrorNotice error={error} />
-      <div className="flex justify-end gap-2">
-        <Button onClick={onClose}>Cancel</Button>
-        <Button variant="danger" disabled={busy} onClick={remove}>
-          Delete thread
-        </Button>
-      </div>
-    </Dialog>
+    />
   );
 }
 

@@ -2,8 +2,7 @@
 
 import { type ReactNode, useState } from "react";
 import { Button } from "./button";
-import { Dialog } from "./dialog";
-import { ErrorNotice } from "./notice";
+import { ConfirmDialog } from "./confirm-dialog";
 import { useChange } from "./use-change";
 import type { Operation } from "./use-operation";
 
@@ -15,7 +14,6 @@ type Props<Input> = {
   input: Input;
 };
 
-/** Asks before a change that cannot be taken back. */
 export function ConfirmButton<Input>({
   verb,
   subject,
@@ -40,19 +38,15 @@ export function ConfirmButton<Input>({
         {verb}
       </Button>
       {open && (
-        <Dialog title={`${verb} ${subject}?`} description={consequence} onClose={close}>
-          <ErrorNotice error={error} />
-          <div className="flex justify-end gap-2">
-            <Button onClick={close}>Cancel</Button>
-            <Button
-              variant="danger"
-              aria-disabled={disabled}
-              onClick={async () => (await run(input))?.ok && close()}
-            >
-              {verb}
-            </Button>
-          </div>
-        </Dialog>
+        <ConfirmDialog
+          title={`${verb} ${subject}?`}
+          consequence={consequence}
+          verb={verb}
+          busy={disabled}
+          error={error}
+          onConfirm={async () => (await run(input))?.ok && close()}
+          onClose={close}
+        />
       )}
     </>
   );

@@ -83,7 +83,8 @@ export async function forkThread(
   const title = given.title ?? (await defaultTitle(parent.familyId, opening));
 
   await transaction(async (tx) => {
-    await requireRoomToRun(tx, actor);
+    // With a message, `addMessage` checks it.
+    if (message === undefined) await requireRoomToRun(tx, actor);
     const start = from && (await lockStart(tx, from));
     const { tick = 0, frontier = {} } = start ?? {};
     const lineage: Ancestor[] = start
