@@ -11,9 +11,9 @@ const ROUNDS = 200;
 async function fillTo(total: number): Promise<void> {
   const { pool } = database.get();
   await pool.query(
-    `INSERT INTO actions (id, key, status, "decidedAt", "threadId", kind, agent, "subagentPath", tool, "requesterId", summary, "proposedArgs", terms)
+    `INSERT INTO actions (id, key, status, "decidedAt", "threadId", kind, agent, "subagentPath", tool, "requesterId", "ownerId", summary)
      SELECT 'a' || n, 'k' || n, (CASE WHEN is_pending THEN 'pending' ELSE 'succeeded' END)::"ActionStatus",
-       CASE WHEN NOT is_pending THEN now() END, "threadId", kind, agent, "subagentPath", tool, "requesterId", summary, "proposedArgs", terms
+       CASE WHEN NOT is_pending THEN now() END, "threadId", kind, agent, "subagentPath", tool, "requesterId", "ownerId", summary
      FROM (SELECT * FROM actions ORDER BY position LIMIT 1) original, generate_series((SELECT count(*)::int + 1 FROM actions), $1) n,
        LATERAL (SELECT n BETWEEN 41 AND 100 OR (n > 600 AND n % 10 = 0) AS is_pending) choice`,
     [total],

@@ -27,7 +27,7 @@ test("an open page follows a worker's death and a database restart", async ({ pa
     await expect(banner).toBeVisible({ timeout: 30_000 });
     worker = site.startWorker();
     await button(page, "Run it again").click({ timeout: 30_000 });
-    await expect(section(page, "Decisions")).toContainText("Ada had it run again");
+    await expect(section(page, "Decisions")).toContainText("Ada asked to run it again");
     await expect.poll(site.effects).toHaveLength(2);
 
     await postgres.stop();

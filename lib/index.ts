@@ -11,3 +11,4 @@ export type {
 export { defineConfig } from "./agent/config";
 export { ShellBackend, type ShellOptions } from "./agent/harness/shell-backend";
 export type { DemoReply, DemoScript, DemoTurn } from "./agent/models/demo-script";
+export { NoEffectError, OutcomeUnknownError } from "./domain/tool-error";

@@ -22,7 +22,8 @@ export type Ours = Side & { fork(threadId: string): Promise<{ ms: number; bytes:
 function settled(threadId: string): Promise<void> {
   return new Promise((resolve) => {
     async function check(): Promise<void> {
-      const sql = 'SELECT error FROM threads WHERE id = $1 AND "dueAt" IS NULL';
+      const sql = `SELECT (SELECT error FROM runs WHERE "threadId" = id ORDER BY epoch DESC LIMIT 1)
+        FROM threads WHERE id = $1 AND "dueAt" IS NULL`;
       const [row] = (await database.get().pool.query(sql, [threadId])).rows;
       if (row?.error) throw new Error(row.error);
       if (!row) return;

@@ -99,9 +99,7 @@ async function runLoad(serverUrl: string, workers: number, threads: number): Pro
   const client = new pg.Client(databaseUrl);
   await client.connect();
   const { rows } = await client.query(`SELECT id, "startedAt" FROM actions WHERE status = 'succeeded'`);
-  const failed = await client
-    .query("SELECT FROM threads WHERE error IS NOT NULL")
-    .finally(() => client.end());
+  const failed = await client.query("SELECT FROM runs WHERE error IS NOT NULL").finally(() => client.end());
   await Promise.all(processes.map((one) => one.kill("SIGTERM")));
   const logged = processes
     .flatMap(({ stderr }) => stderr.split("\n"))

@@ -1,19 +1,18 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { JsonDiff } from "@/components/content/json-diff";
 import { LongText } from "@/components/content/long-text";
 import { ResultView } from "@/components/content/result-view";
 import { ValueView } from "@/components/content/value-view";
-import { VisibleText } from "@/components/content/visible-text";
+import { RewriteWarning } from "@/components/forks/rewritten";
+import { AttemptList, areNotable, Contradiction } from "@/components/review/attempt-list";
 import { EditedBadge } from "@/components/review/edited-badge";
 import { STATUS_LOOKS, StatusBadge } from "@/components/review/status-badge";
 import { Notice } from "@/components/ui/notice";
-import type { AuditEntryView, Receipt } from "@/lib/domain/audit";
-import { verbOfEntry } from "@/lib/domain/audit-wording";
+import type { Receipt } from "@/lib/domain/audit";
 import { spellInvisible } from "@/lib/domain/invisible-characters";
-import { jsonEqual } from "@/lib/domain/json";
-import { describeTerms, storyOf } from "@/lib/domain/receipt";
+import { describeTerms, signaturesOf, storyOf } from "@/lib/domain/receipt";
 import { ExactTime } from "./exact-time";
+import { SignatureView } from "./signature-view";
 
 function Part({ title, children }: { title: string; children: ReactNode }): ReactNode {
   return (
@@ -29,53 +28,16 @@ function Part({ title, children }: { title: string; children: ReactNode }): Reac
   );
 }
 
-function Decision({
-  entry,
-  before,
-}: {
-  entry: AuditEntryView;
-  before: AuditEntryView | undefined;
-}): ReactNode {
-  const { argsSeen, args, value } = entry.details;
-  const sawTheSame = jsonEqual(argsSeen, before?.details.args ?? before?.details.argsSeen);
-  return (
-    <div className="space-y-1.5">
-      <p>
-        <bdi className="font-medium">
-          <VisibleText text={entry.actor?.name ?? ""} />
-        </bdi>{" "}
-        {verbOfEntry(entry).toLowerCase()}{" "}
-        <span className="text-muted">
-          · {entry.actor?.email} · <ExactTime at={entry.at} />
-        </span>
-      </p>
-      {value !== undefined && (
-        <div className="border-line-strong border-l-2 pl-3">
-          <ValueView value={value} />
-        </div>
-      )}
-      {argsSeen !== undefined && (
-        <>
-          <p className="text-muted text-xs">
-            {sawTheSame ? "They saw the same arguments, as they then stood." : "They saw"}
-          </p>
-          {!sawTheSame && <ValueView value={argsSeen} dense />}
-        </>
-      )}
-      {args !== undefined && (
-        <>
-          <p className="text-muted text-xs">They changed</p>
-          <JsonDiff before={argsSeen ?? {}} after={args} same="Nothing." />
-        </>
-      )}
-    </div>
-  );
-}
-
 /** Who let an action through, what they saw, and what ran, from the audit trail alone. */
 export function ReceiptView({ receipt, linked }: { receipt: Receipt; linked?: boolean }): ReactNode {
-  const { summary, tool, agent, status, terms, proposal, decisions, ranWith, result } = storyOf(receipt);
-  const { altered, requester } = receipt;
+  const { summary, summaryOutdated, tool, agent, status, args, revision, terms, attempts, cause } =
+    storyOf(receipt);
+  const signatures = signaturesOf(receipt);
+  const { altered, requester, files, entries } = receipt;
+  const [proposal] = entries;
+  const lastRun = attempts.at(-1);
+  const outcome = cause ?? (areNotable(attempts) ? null : lastRun?.outcome);
+  const askedBy = proposal?.details.askedBy;
   const isQuestion = proposal?.details.kind === "question";
   return (
     <article aria-label="Receipt" className="divide-y rounded-lg border">
@@ -98,41 +60,58 @@ export function ReceiptView({ receipt, linked }: { receipt: Receipt; linked?: bo
             </Link>
           )}
         </p>
-        {decisions.some(({ details }) => details.decision === "edit") && <EditedBadge />}
+        <EditedBadge
+          edited={signatures.some(({ editedFrom }) => editedFrom)}
+          summaryOutdated={summaryOutdated}
+        />
         {altered.length > 0 && (
           <Notice tone="bad" role="alert">
             Do not rely on this receipt. These entries no longer match their hashes: {altered.join(", ")}.
           </Notice>
         )}
+        <Contradiction status={status} attempts={attempts} />
+        <RewriteWarning rewrites={receipt.rewrites} />
       </header>
-      {!decisions.some(({ details }) => details.argsSeen !== undefined) && ranWith === undefined && (
+      {!signatures.some((one) => one.revision === revision) && !lastRun && (
         <Part title="Proposed">
-          <ValueView value={proposal?.details.args ?? {}} dense />
+          <ValueView value={args} dense />
         </Part>
       )}
       <Part title="Who decided">
-        {decisions.map((entry, index) => (
-          <Decision key={entry.seq} entry={entry} before={decisions[index - 1]} />
+        {signatures.map((signature, index) => (
+          <SignatureView
+            key={signature.entry.seq}
+            signature={signature}
+            before={signatures[index - 1]}
+            files={files}
+          />
         ))}
         <p className="text-muted empty:hidden">
-          {decisions.length === 0 && (status === "pending" ? "Nobody yet. " : "Nobody. ")}
+          {signatures.length === 0 && (status === "pending" ? "Nobody yet. " : "Nobody. ")}
           {terms && !isQuestion && describeTerms(terms)}
         </p>
       </Part>
       {!isQuestion && (
         <Part title="What ran">
-          {ranWith === undefined ? (
+          {!lastRun ? (
             <p className="text-muted">
               {status === "pending" || status === "approved" ? "Nothing yet." : "Nothing."}
             </p>
           ) : (
-            <ValueView value={ranWith} dense />
+            <ValueView value={lastRun.args} dense />
+          )}
+          {typeof askedBy === "string" && lastRun && (
+            <p className="text-muted">
+              These were handed to {spellInvisible(askedBy)}, which asked for the approval and acts on it
+              itself.
+            </p>
           )}
         </Part>
       )}
-      {result !== undefined && (
+      {(outcome || areNotable(attempts)) && (
         <Part title="Outcome">
-          <ResultView text={result} />
+          {areNotable(attempts) && <AttemptList attempts={attempts} shown={outcome} />}
+          {outcome && <ResultView text={outcome} />}
         </Part>
       )}
     </article>

@@ -15,7 +15,7 @@ import type { ToolStep } from "@/lib/domain/step";
 type Props = { step: ToolStep; live: boolean; waits?: boolean; onOpenFile?(): void };
 
 function CallStatus({ step, live, waits }: Props): ReactNode {
-  const approval = step.actions.find(({ kind }) => kind === "approval");
+  const approval = step.actions.find(({ kind, askedBy }) => kind === "approval" && !askedBy);
   if (approval) return <StatusBadge status={approval.status} />;
   if (step.result?.isError) return <Badge tone="bad">Failed</Badge>;
   if (step.result)
@@ -34,7 +34,7 @@ function CallStatus({ step, live, waits }: Props): ReactNode {
 /** One line for a call, which opens to its arguments and result. */
 export function ToolCall(props: Props): ReactNode {
   const { step, onOpenFile } = props;
-  const edited = step.actions.find(({ kind, revision }) => kind === "approval" && revision > 1);
+  const edited = step.actions.find((action) => action.edited && !action.askedBy);
   return (
     <div className="relative flex items-start gap-1 rounded-lg border bg-subtle px-2 py-0.5 text-sm">
       <Disclosure

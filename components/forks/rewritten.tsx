@@ -1,13 +1,47 @@
+import { Pencil } from "lucide-react";
 import type { ReactNode } from "react";
 import { VisibleText } from "@/components/content/visible-text";
+import { Badge } from "@/components/ui/badge";
 import { Notice } from "@/components/ui/notice";
 import type { Person } from "@/lib/domain/people";
+import type { Rewrite } from "@/lib/domain/step";
+import { oneLine } from "@/lib/domain/text";
 
-export function Rewritten({ by }: { by: Person | undefined }): ReactNode {
+type By = { by: Person | null | undefined };
+
+export function Rewritten({ by }: By): ReactNode {
   if (!by) return null;
   return (
-    <Notice>
-      <VisibleText text={by.name} /> wrote this in a fork, in place of the original.
+    <Notice tone="warn">
+      Rewritten by <VisibleText text={by.name} /> in a fork, in place of the original.
+    </Notice>
+  );
+}
+
+export function RewrittenBadge({ by }: By): ReactNode {
+  if (!by) return null;
+  return (
+    <Badge tone="warn">
+      <Pencil aria-hidden /> Rewritten by <VisibleText text={oneLine(by.name, 24)} />
+    </Badge>
+  );
+}
+
+/** For an action, since the model took these for a tool's results or its own words. */
+export function RewriteWarning({ rewrites }: { rewrites: Rewrite[] }): ReactNode {
+  if (rewrites.length === 0) return null;
+  return (
+    <Notice tone="warn">
+      <p className="font-medium">The agent went by text that a person put in its conversation.</p>
+      <ul>
+        {rewrites.map(({ stepId, tool, by }) => (
+          <li key={stepId}>
+            <VisibleText
+              text={`${tool ? `The result of ${tool}` : "One of its replies"} was rewritten by ${by.name}.`}
+            />
+          </li>
+        ))}
+      </ul>
     </Notice>
   );
 }

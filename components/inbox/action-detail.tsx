@@ -23,11 +23,11 @@ type Props = { action: ActionView; context: ActionContext; operations: ReviewOpe
 const wasApproved = ({ decisions }: ActionView): boolean =>
   ["approve", "edit"].includes(decisions.at(-1)?.type ?? "");
 
-/** The summary under it describes the call as proposed, so an edit has to be named here. */
 function headline(action: ActionView): string {
-  const { status, revision } = action;
-  if (status === "pending") return "Your approval is recorded";
-  return wasApproved(action) && revision > 1 ? "Approved with changes" : STATUS_LOOKS[status].label;
+  const { status, edited, decisions } = action;
+  if (status === "pending")
+    return decisions.at(-1)?.counts ? "Your approval is recorded" : "Your edit is recorded";
+  return wasApproved(action) && edited ? "Approved with changes" : STATUS_LOOKS[status].label;
 }
 
 export function ActionDetail({ action, context, operations, myId }: Props): ReactNode {
@@ -35,10 +35,15 @@ export function ActionDetail({ action, context, operations, myId }: Props): Reac
   const { nextId, leaving, search, select, move, followOutcome } = useInbox();
   const others = usePresence(action.id, myId, awaitsPerson(action));
   const [chat, timeline] = [`/chat/${action.threadId}`, `/timeline/${action.threadId}`];
-  useCommands([
-    { label: "This action's chat", group: "Go to", key: "c", run: () => router.push(chat) },
-    { label: "This action's timeline", group: "Go to", key: "t", run: () => router.push(timeline) },
-  ]);
+  const hasThread = action.threadId !== null && !action.threadDeleted;
+  useCommands(
+    hasThread
+      ? [
+          { label: "This action's chat", group: "Go to", key: "c", run: () => router.push(chat) },
+          { label: "This action's timeline", group: "Go to", key: "t", run: () => router.push(timeline) },
+        ]
+      : [],
+  );
 
   /** A key moves on. A click stays to show the outcome, so that no new button appears under the pointer. */
   function onDecided(decided: ActionView, byKey: boolean): void {
@@ -56,7 +61,7 @@ export function ActionDetail({ action, context, operations, myId }: Props): Reac
   const ghost = buttonClass({ variant: "ghost", size: "small" });
   return (
     <>
-      <FollowThread threadId={action.threadId} />
+      {action.threadId && <FollowThread threadId={action.threadId} />}
       <div className="flex h-12 shrink-0 items-center gap-1 border-b px-2">
         <Link
           href={`/inbox${search}`}
@@ -89,12 +94,16 @@ export function ActionDetail({ action, context, operations, myId }: Props): Reac
             </>
           )}
         </p>
-        <Link href={chat} prefetch={false} className={ghost}>
-          <MessagesSquare /> <span className="max-sm:sr-only">Chat</span>
-        </Link>
-        <Link href={timeline} prefetch={false} className={ghost}>
-          <History /> <span className="max-sm:sr-only">Timeline</span>
-        </Link>
+        {hasThread && (
+          <>
+            <Link href={chat} prefetch={false} className={ghost}>
+              <MessagesSquare /> <span className="max-sm:sr-only">Chat</span>
+            </Link>
+            <Link href={timeline} prefetch={false} className={ghost}>
+              <History /> <span className="max-sm:sr-only">Timeline</span>
+            </Link>
+          </>
+        )}
       </div>
       <ActionCard
         action={action}

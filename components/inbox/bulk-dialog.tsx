@@ -2,6 +2,7 @@ import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { ValueView } from "@/components/content/value-view";
 import { VisibleText } from "@/components/content/visible-text";
+import { RewriteWarning } from "@/components/forks/rewritten";
 import { WhoDecided } from "@/components/review/decision-record";
 import { EditedBadge } from "@/components/review/edited-badge";
 import { ForkWarning } from "@/components/review/fork-warning";
@@ -100,7 +101,7 @@ export default function BulkDialog({ type, items, decide, onDecided, onClose }: 
                   <code className="text-muted text-xs">{action.tool}</code>
                 )}
               </p>
-              {action.revision > 1 && <EditedBadge />}
+              <EditedBadge {...action} />
               {!included.includes(action) && (
                 <Notice>
                   Left out. <WhyLeftOut action={action} type={type} />
@@ -110,10 +111,11 @@ export default function BulkDialog({ type, items, decide, onDecided, onClose }: 
               {type === "approve" && !outcomes && included.includes(action) && (
                 <>
                   <ForkWarning ran={ranInRelative} />
+                  <RewriteWarning rewrites={action.rewrites} />
                   <ValueView
                     dense
                     value={action.currentArgs}
-                    shape={shapeOf(action.schema ?? undefined, action.currentArgs)}
+                    shape={shapeOf((!action.inputArgs && action.schema) || undefined, action.currentArgs)}
                   />
                 </>
               )}

@@ -69,7 +69,7 @@ export function QueueItem({ row, checked, onCheck }: Props): ReactNode {
               expires <Time at={row.expiresAt} />
             </span>
           )}
-          {row.revision > 1 && <Badge tone="accent">Edited</Badge>}
+          {row.edited && <Badge tone="accent">Edited</Badge>}
           {row.status !== "pending" ? (
             <StatusBadge status={row.status} />
           ) : (

@@ -7,16 +7,17 @@ import { spellInvisible } from "@/lib/domain/invisible-characters";
 import { oneLine } from "@/lib/domain/text";
 
 const UNDER_WAY: ActionStatus[] = ["approved", "running", "paused"];
-/** An unknown outcome needs no word here: it comes back to the top of the queue. */
+/** What needs a person again needs no word here: it comes back to the queue. */
 const BAD_NEWS: Partial<Record<ActionStatus, string>> = {
   failed: "A call that you approved failed",
+  expired: "A call that you approved expired before it could start",
   cancelled: "A call that you approved was cancelled",
 };
 
-/** Each followed action's thread. It outlives the inbox, so that a visit to another page loses none. */
-const followed = new Map<string, string>();
+/** The ids of the actions that are followed. It outlives the inbox, so that a visit to another page loses none. */
+const followed = new Set<string>();
 
-export type FollowOutcome = (action: Pick<ActionView, "id" | "threadId">) => void;
+export type FollowOutcome = (action: Pick<ActionView, "id">) => void;
 
 /** For a reviewer who approves and moves on. They hear of the call again only if it goes wrong. */
 export function useFollowOutcome(): FollowOutcome {
@@ -35,14 +36,13 @@ export function useFollowOutcome(): FollowOutcome {
   }
 
   useSignals((signal) => {
-    for (const [id, threadId] of followed) {
-      if (signal.type === "resync" || (signal.type === "action" && signal.threadId === threadId))
-        void check(id);
+    for (const id of followed) {
+      if (signal.type === "resync" || (signal.type === "action" && signal.actionId === id)) void check(id);
     }
   });
 
-  return ({ id, threadId }) => {
-    followed.set(id, threadId);
+  return ({ id }) => {
+    followed.add(id);
     // The tool may have ended before the decision's answer came.
     void check(id);
   };

@@ -14,7 +14,7 @@ export function ActionArguments({ action }: { action: ActionView }): ReactNode {
   if (isQuestion && Object.values(args).every((value) => value === action.summary)) return null;
   return (
     <Section
-      title={isQuestion ? "Details" : action.revision > 1 ? "Arguments, as edited" : "Arguments"}
+      title={isQuestion ? "Details" : action.edited ? "Arguments, as edited" : "Arguments"}
       aside={
         <Button variant="ghost" size="small" className="-my-1.5" onClick={() => setRaw(!raw)}>
           {raw ? "Show as fields" : "Show raw call"}
@@ -26,7 +26,10 @@ export function ActionArguments({ action }: { action: ActionView }): ReactNode {
           <JsonText value={{ tool: action.tool, args }} />
         </div>
       ) : (
-        <ValueView value={args} shape={shapeOf((!isQuestion && action.schema) || undefined, args)} />
+        <ValueView
+          value={args}
+          shape={shapeOf((!isQuestion && !action.inputArgs && action.schema) || undefined, args)}
+        />
       )}
     </Section>
   );

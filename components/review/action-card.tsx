@@ -5,7 +5,9 @@ import { lazy, type ReactNode, Suspense, useDeferredValue, useRef } from "react"
 import { useCommands } from "@/components/commands/commands";
 import { JsonDiff } from "@/components/content/json-diff";
 import { LongText } from "@/components/content/long-text";
-import { ErrorNotice } from "@/components/ui/notice";
+import { VisibleText } from "@/components/content/visible-text";
+import { RewriteWarning } from "@/components/forks/rewritten";
+import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/section";
 import type { ActionView } from "@/lib/domain/action";
 import { type ActionContext, awaitsPerson } from "@/lib/domain/review";
@@ -14,6 +16,7 @@ import { ActionHeader } from "./action-header";
 import { ActionOutcome } from "./action-outcome";
 import { ActionPreview } from "./action-preview";
 import { ActionReasons } from "./action-reasons";
+import { AttemptList, areNotable, Contradiction } from "./attempt-list";
 import { DecisionBar, type Keys } from "./decision-bar";
 import { DecisionRecord, WhoDecided } from "./decision-record";
 import { FileChanges } from "./file-changes";
@@ -21,6 +24,7 @@ import { ForkWarning } from "./fork-warning";
 import type { ReviewOperations } from "./operations";
 import { ResolutionBar } from "./resolution-bar";
 import { UnsentDraft } from "./unsent-draft";
+import { useEdit } from "./use-edit";
 import { type OnDecided, useReview } from "./use-review";
 
 const EditForm = lazy(() => import("./edit-form"));
@@ -52,6 +56,7 @@ type Props = {
 export function ActionCard(props: Props): ReactNode {
   const { context, operations, inline = false, keys = "off" } = props;
   const review = useReview(props.action, operations, props.onDecided);
+  const edit = useEdit(review);
   const { action, mode } = review;
   const edited = useDeferredValue(mode === "edit" ? review.draft.edit?.form.value : undefined);
   const waiting = awaitsPerson(action);
@@ -72,12 +77,13 @@ export function ActionCard(props: Props): ReactNode {
   function decisions(): ReactNode {
     if (action.offered.length === 0) return props.afterwards;
     if (action.status === "unknown") return <ResolutionBar action={action} resolve={operations.resolve} />;
-    return <DecisionBar review={review} keys={keys} />;
+    return <DecisionBar review={review} edit={edit} keys={keys} />;
   }
 
   return (
     <article
       id={`action-${action.id}`}
+      data-inline={inline || undefined}
       aria-labelledby={`summary-${action.id}`}
       className={
         inline ? "rounded-xl border bg-surface text-sm shadow-control" : "flex min-h-0 flex-1 flex-col"
@@ -91,23 +97,41 @@ export function ActionCard(props: Props): ReactNode {
         <div className={clsx(column, inline ? "space-y-4 py-4" : "space-y-6 py-6")}>
           <ActionHeader action={action} batch={context?.batch ?? []} large={!inline} />
           {waiting && <ForkWarning ran={context?.ranInRelative ?? null} />}
+          <RewriteWarning rewrites={action.rewrites} />
+          <Contradiction status={action.status} attempts={action.attempts} />
+          {action.askedBy && action.status === "pending" && (
+            <Notice>
+              <VisibleText
+                text={
+                  action.askedBy === "middleware" ? "The agent's middleware" : `The tool ${action.askedBy}`
+                }
+              />{" "}
+              asks for this approval and acts on it itself. Countersign hands your answer over once, and
+              cannot check what is done with it.
+            </Notice>
+          )}
           <UnsentDraft review={review} />
-          {action.decisions.length > 0 && (
+          {(action.decisions.length > 0 || action.revision > 1) && (
             <Section title="Decisions">
               <DecisionRecord action={action} />
             </Section>
           )}
           <ActionOutcome action={action} />
+          {areNotable(action.attempts) && (
+            <Section title="Attempts">
+              <AttemptList attempts={action.attempts} shown={action.outcome} />
+            </Section>
+          )}
           {context?.files && <FileChanges files={context.files} args={edited ?? action.currentArgs} />}
           {mode === "edit" ? (
             <Suspense fallback={<LoadingEditor opened={review.opened} />}>
-              <EditForm review={review} />
+              <EditForm review={review} edit={edit} />
             </Suspense>
           ) : (
             <ActionArguments action={action} />
           )}
           {context?.hasPreview && action.status === "pending" && (
-            <ActionPreview actionId={action.id} revision={action.revision} edited={edited} />
+            <ActionPreview review={review} edited={edited} />
           )}
           {previous?.decision && (
             <Section title="Since the previous attempt">

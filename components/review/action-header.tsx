@@ -14,9 +14,7 @@ type Props = { action: ActionView; batch: ActionContext["batch"]; large: boolean
 
 export function ActionHeader({ action, batch, large }: Props): ReactNode {
   const pending = action.status === "pending";
-  const votes = action.decisions.filter(
-    ({ type, revision }) => revision === action.revision && (type === "approve" || type === "edit"),
-  );
+  const counts = pending ? action.approvalsNeeded > 1 : action.approvals > 0;
   return (
     <header className="space-y-1.5">
       <div className="flex flex-wrap items-center gap-1.5 text-muted text-xs">
@@ -25,10 +23,11 @@ export function ActionHeader({ action, batch, large }: Props): ReactNode {
         </span>
         {action.kind === "question" && <Badge>Question</Badge>}
         {action.approvalsNeeded === 0 && <Badge>Let through by its rule</Badge>}
-        {action.revision > 1 && <EditedBadge />}
-        {pending && action.approvalsNeeded > 1 && (
+        <EditedBadge {...action} />
+        {counts && (
           <Badge>
-            {votes.length} of {action.approvalsNeeded} approvals
+            {action.approvals} of {action.approvalsNeeded}{" "}
+            {pending ? "approvals" : "have asked to run it again"}
           </Badge>
         )}
         {batch.length > 1 && (

@@ -31,9 +31,11 @@ export function ActionOutcome({ action }: { action: ActionView }): ReactNode {
             The tool started {startedAt && <Time at={startedAt} />} and no result came back.
           </p>
           {outcome && <LongText text={outcome} />}
-          <p>
-            Its idempotency key is <code>{action.id}</code>.
-          </p>
+          {!action.askedBy && (
+            <p>
+              Its idempotency key is <code>{action.id}</code>.
+            </p>
+          )}
         </Notice>
       );
     case "succeeded":
@@ -53,7 +55,13 @@ export function ActionOutcome({ action }: { action: ActionView }): ReactNode {
         </Section>
       );
     case "expired":
-      return <Notice>Nobody decided in time, so it did not run.</Notice>;
+      return (
+        <Notice>
+          {action.decidedAt && action.expiresAt && action.decidedAt < action.expiresAt
+            ? "It was approved, but no worker started it before its deadline, so it did not run."
+            : "Nobody decided in time, so it did not run."}
+        </Notice>
+      );
     case "cancelled":
       return (
         <Notice>

@@ -8,22 +8,25 @@ import { Section } from "@/components/ui/section";
 import type { Result } from "@/lib/domain/errors";
 import type { JsonObject } from "@/lib/domain/json";
 import type { Preview } from "@/lib/domain/review";
+import type { Review } from "./use-review";
 
 const TYPING_MS = 300;
 
-type Props = { actionId: string; revision: number; edited: JsonObject | undefined };
+type Props = { review: Review; edited: JsonObject | undefined };
+type Sent = Preview & { id: string };
 
 /** The rule's own before and after. It loads apart from the card, and follows an edit as it is typed. */
-export function ActionPreview({ actionId, revision, edited }: Props): ReactNode {
+export function ActionPreview({ review: { action, previewId }, edited }: Props): ReactNode {
+  const { id: actionId, revision } = action;
   const [attempt, setAttempt] = useState(0);
-  const [answer, setAnswer] = useState<{ question: string; result: Result<Preview> }>();
+  const [answer, setAnswer] = useState<{ question: string; result: Result<Sent> }>();
   const question = `${revision}:${attempt}:${JSON.stringify(edited)}`;
 
   useEffect(() => {
     const controller = new AbortController();
     const { signal } = controller;
     async function load(): Promise<void> {
-      const result = await fetchJson<Preview>(`/actions/${actionId}/preview`, {
+      const result = await fetchJson<Sent>(`/actions/${actionId}/preview`, {
         body: { args: edited },
         signal,
       });
@@ -37,6 +40,9 @@ export function ActionPreview({ actionId, revision, edited }: Props): ReactNode 
   }, [actionId, edited, question]);
 
   const result = answer?.result;
+  useEffect(() => {
+    previewId.current = result?.ok ? result.value.id : null;
+  }, [previewId, result]);
   return (
     <Section title="Preview" aside={answer && answer.question !== question && "Updating…"}>
       {!result ? (

@@ -4,6 +4,7 @@ import { LongText } from "@/components/content/long-text";
 import { Markdown } from "@/components/content/markdown";
 import { ResultView } from "@/components/content/result-view";
 import { VisibleText } from "@/components/content/visible-text";
+import { Rewritten, RewrittenBadge } from "@/components/forks/rewritten";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Section } from "@/components/ui/section";
 import type { ActionView } from "@/lib/domain/action";
@@ -34,6 +35,7 @@ export function ActionReasons({
   return (
     <>
       <Section title="Why">
+        {action.threadDeleted && <p className="text-muted">Its conversation has been deleted.</p>}
         <ol className="ml-1 space-y-3 border-l">
           {request && (
             <Entry label={<VisibleText text={`${request.author.name} asked`} />}>
@@ -55,14 +57,17 @@ export function ActionReasons({
                   key={step.id}
                   startOpen={step === read.at(-1) && step.text.length < 600}
                   summary={
-                    <span className="truncate font-mono text-xs">
-                      <span className="sr-only">Result of </span>
-                      <span className="text-ink">
-                        <VisibleText text={step.tool} />
-                      </span>{" "}
-                      {step.isError && <span className="text-bad">failed </span>}
-                      <VisibleText text={step.args} />
-                    </span>
+                    <>
+                      <span className="truncate font-mono text-xs">
+                        <span className="sr-only">Result of </span>
+                        <span className="text-ink">
+                          <VisibleText text={step.tool} />
+                        </span>{" "}
+                        {step.isError && <span className="text-bad">failed </span>}
+                        <VisibleText text={step.args} />
+                      </span>
+                      <RewrittenBadge by={step.rewrittenBy} />
+                    </>
                   }
                 >
                   <ResultView text={step.text} />
@@ -76,6 +81,7 @@ export function ActionReasons({
           {said && (
             <Entry label={`${speaker} said`}>
               <Markdown text={said} />
+              <Rewritten by={context.saidRewrittenBy} />
             </Entry>
           )}
         </ol>

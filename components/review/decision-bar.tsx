@@ -6,6 +6,7 @@ import { useHydrated } from "@/components/ui/use-hydrated";
 import { EditButtons } from "./edit-buttons";
 import { RejectForm } from "./reject-form";
 import { RespondForm } from "./respond-form";
+import type { Edit } from "./use-edit";
 import type { Review } from "./use-review";
 import { useSeen } from "./use-seen";
 
@@ -19,7 +20,7 @@ const FORMS = [
 export type Keys = "on" | "paused" | "off";
 
 /** A button for each decision on offer and no others, or the form of the one that was chosen. */
-export function DecisionBar({ review, keys }: { review: Review; keys: Keys }): ReactNode {
+export function DecisionBar({ review, edit, keys }: { review: Review; edit: Edit; keys: Keys }): ReactNode {
   const { action, draft, mode, busy } = review;
   const { seen, refused, ifSeen } = useSeen(`${action.id}:${action.revision}`);
   const hydrated = useHydrated();
@@ -43,7 +44,7 @@ export function DecisionBar({ review, keys }: { review: Review; keys: Keys }): R
   }
   useCommands(keys === "on" ? commands : []);
 
-  if (mode === "edit") return <EditButtons review={review} />;
+  if (mode === "edit") return <EditButtons review={review} edit={edit} />;
   if (mode === "reject") return <RejectForm review={review} />;
   if (mode === "respond" || action.kind === "question") return <RespondForm review={review} />;
 

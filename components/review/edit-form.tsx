@@ -5,28 +5,25 @@ import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/section";
 import { DecisionForm } from "./decision-form";
-import { editOf, formId } from "./edit-state";
+import type { Edit } from "./use-edit";
 import type { Review } from "./use-review";
 
 function focusFirstError(id: string): void {
   document.getElementById(id)?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
 }
 
-export default function EditForm({ review }: { review: Review }): ReactNode {
+export default function EditForm({ review, edit }: { review: Review; edit: Edit }): ReactNode {
   const { action, error, update } = review;
-  const { form, revision, ready, changed } = editOf(review);
+  const { formId: id, form, revision, ready } = edit;
   const edited = useDeferredValue(form.value);
 
-  const id = formId(review);
   useEffect(() => {
     if (error?.fields) focusFirstError(id);
   }, [error, id]);
 
   function submit(byKey: boolean): void {
-    if (!ready) {
-      focusFirstError(id);
-    } else if (!changed && action.offered.includes("approve")) review.decide({ type: "approve" }, byKey);
-    else review.decide({ type: "edit", args: form.value }, byKey);
+    if (ready) edit.send(byKey);
+    else focusFirstError(id);
   }
 
   return (
@@ -47,8 +44,13 @@ export default function EditForm({ review }: { review: Review }): ReactNode {
             </Button>
           }
         >
-          Someone else edited these arguments after you began. What is below would replace their version.
+          {action.decisions.some((one) => one.type === "edit" && one.revision === action.revision)
+            ? "Someone else edited these arguments after you began. What is below would replace their version."
+            : "These arguments changed after you began. What is below would replace them."}
         </Notice>
+      )}
+      {action.inputArgs && (
+        <p className="text-muted">These are the arguments before the tool's schema changes them.</p>
       )}
       <SchemaForm
         schema={action.schema}
@@ -58,7 +60,7 @@ export default function EditForm({ review }: { review: Review }): ReactNode {
       />
       <div className="pt-3">
         <Section title="Your changes">
-          <JsonDiff before={action.currentArgs} after={edited} same="Nothing is changed yet." />
+          <JsonDiff before={edit.original} after={edited} same="Nothing is changed yet." />
         </Section>
       </div>
     </DecisionForm>

@@ -1,7 +1,14 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
+import type { ActionView } from "@/lib/domain/action";
 
-/** A summary describes the call as it was proposed. */
-export function EditedBadge(): ReactNode {
-  return <Badge tone="accent">Edited after this summary was written</Badge>;
+export function EditedBadge({
+  edited,
+  summaryOutdated,
+}: Pick<ActionView, "edited" | "summaryOutdated">): ReactNode {
+  return (
+    edited && (
+      <Badge tone="accent">{summaryOutdated ? "Edited after this summary was written" : "Edited"}</Badge>
+    )
+  );
 }

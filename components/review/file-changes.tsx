@@ -25,7 +25,7 @@ function Frame({ path, note, children }: { path: string; note: string; children:
   );
 }
 
-function Change({ files, args }: Props): ReactNode {
+export function FileChange({ files, args }: Props): ReactNode {
   if (args.file_path !== files.path) {
     return <Notice tone="warn">The path was edited, so what is there now cannot be shown.</Notice>;
   }
@@ -61,7 +61,7 @@ function Change({ files, args }: Props): ReactNode {
 export function FileChanges(props: Props): ReactNode {
   return (
     <Section title="Files" aside="Compared with when it was proposed">
-      <Change {...props} />
+      <FileChange {...props} />
     </Section>
   );
 }

@@ -18,10 +18,10 @@ type Props = { action: ActionView; resolve: ReviewOperations["resolve"] };
 /** Settles an action whose outcome is unknown. */
 export function ResolutionBar({ action, resolve }: Props): ReactNode {
   const { run, busy, error } = useOperation(resolve);
-  const { seen, ifSeen } = useSeen(`${action.id}:${action.decisions.length}`);
+  const { seen, ifSeen } = useSeen(`${action.id}:${action.attempt}:${action.decisions.length}`);
   const refresh = useRefresh();
   async function choose(outcome: Resolution): Promise<void> {
-    const result = await run({ actionId: action.id, outcome, startedAt: action.startedAt });
+    const result = await run({ actionId: action.id, outcome, attempt: action.attempt });
     if (result?.ok || result?.error.code === "conflict") refresh();
   }
   return (
@@ -30,6 +30,8 @@ export function ResolutionBar({ action, resolve }: Props): ReactNode {
       <p className="text-muted">
         Check the system that this tool acts on, then say what you found. If it did happen, running it again
         may repeat the effect.
+        {action.approvalsNeeded > 1 &&
+          ` It runs again only once ${action.approvalsNeeded} people have asked.`}
       </p>
       <div className="flex flex-wrap gap-2">
         {CHOICES.filter(({ outcome }) => action.offered.includes(outcome)).map(({ outcome, label }) => (

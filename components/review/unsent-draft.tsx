@@ -26,7 +26,11 @@ export function UnsentDraft({ review: { action, draft, busy, discard } }: { revi
           {decision ? <WhoDecided decision={decision} /> : "This ended"} before you sent yours.
         </p>
         {draft.edit && (
-          <JsonDiff before={action.proposedArgs} after={draft.edit.form.value} same="No changes." />
+          <JsonDiff
+            before={action.inputArgs ?? action.proposedArgs}
+            after={draft.edit.form.value}
+            same="No changes."
+          />
         )}
         {texts.map((text) => (
           <LongText key={text} text={text} className="border-line-strong border-l-2 pl-3" />

@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { type RefObject, useRef, useState } from "react";
 import { emitSignal } from "@/components/live/signals";
 import { useOperation } from "@/components/ui/use-operation";
 import { useStored } from "@/components/ui/use-stored";
@@ -29,6 +29,8 @@ export type Review = {
   opened: number;
   busy: boolean;
   error: ErrorBody | null;
+  /** The id of the preview that is on show. An approval names it, for the record. */
+  previewId: RefObject<string | null>;
   open(mode: Mode | undefined): void;
   update(change: ReviewDraft): void;
   discard(): void;
@@ -44,6 +46,7 @@ export function useReview(given: ActionView, operations: ReviewOperations, onDec
   const { run, busy, error, clearError } = useOperation(operations.decide);
   // The server's answer to a decision is newer than the page until the page has been read again.
   const action = confirmed && confirmed.decisions.length > given.decisions.length ? confirmed : given;
+  const previewId = useRef<string>(null);
   const draft = stored ?? {};
 
   function update(change: ReviewDraft): void {
@@ -57,7 +60,9 @@ export function useReview(given: ActionView, operations: ReviewOperations, onDec
   }
 
   async function decide(decision: DecisionInput, byKey: boolean): Promise<void> {
-    const result = await run({ actionId: action.id, decision: { revision: action.revision, ...decision } });
+    const approves = decision.type === "approve" || decision.type === "edit";
+    const seen = { revision: action.revision, ...(approves && { previewId: previewId.current }) };
+    const result = await run({ actionId: action.id, decision: { ...seen, ...decision } });
     if (result?.ok) {
       setConfirmed(result.value);
       store(null);
@@ -65,9 +70,21 @@ export function useReview(given: ActionView, operations: ReviewOperations, onDec
     }
     // The page does not wait for the event stream to tell it what it already knows.
     if (result?.ok || result?.error.code === "conflict")
-      emitSignal({ type: "action", threadId: action.threadId });
+      emitSignal({ type: "action", threadId: action.threadId, actionId: action.id });
   }
 
   const mode = draft.mode && action.offered.includes(draft.mode) ? draft.mode : undefined;
-  return { action, draft, mode, opened, busy, error, open, update, discard: () => store(null), decide };
+  return {
+    action,
+    draft,
+    mode,
+    opened,
+    busy,
+    error,
+    previewId,
+    open,
+    update,
+    discard: () => store(null),
+    decide,
+  };
 }

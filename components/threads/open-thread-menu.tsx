@@ -56,7 +56,7 @@ function DeleteDialog({ thread, operations, onClose }: DialogProps): ReactNode {
   return (
     <ConfirmDialog
       title="Delete this thread?"
-      consequence="Its messages and files go for good, and what it waits for is cancelled. Its forks keep what they inherit, and the audit trail keeps its record."
+      consequence="Its messages and files go for good, and what it waits for is cancelled. Its forks keep what they inherit. Its actions stay, with their arguments, results and receipts."
       verb="Delete thread"
       busy={busy}
       error={error}

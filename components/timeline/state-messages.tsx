@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import { LongText } from "@/components/content/long-text";
 import { ShowMore } from "@/components/content/show-more";
 import { VisibleText } from "@/components/content/visible-text";
+import { RewrittenBadge } from "@/components/forks/rewritten";
 import { Pending } from "@/components/ui/pending";
 import { useFetched } from "@/components/ui/use-fetched";
 import { plural } from "@/lib/domain/text";
@@ -12,10 +13,11 @@ const ROLES: Record<string, string> = { human: "User", ai: "Model", tool: "Tool"
 export function MessageList({ messages }: { messages: StateMessage[] }): ReactNode {
   return (
     <ol className="space-y-1.5">
-      {messages.map(({ index, role, text, calls }) => (
+      {messages.map(({ index, role, text, calls, rewrittenBy }) => (
         <li key={index} className="flex gap-2">
           <span className="w-12 shrink-0 text-muted text-xs leading-5">{ROLES[role] ?? role}</span>
           <div className="min-w-0">
+            <RewrittenBadge by={rewrittenBy} />
             <LongText text={text} limit={240} />
             {calls.length > 0 && (
               <code className="text-muted text-xs wrap-anywhere">

@@ -2,11 +2,12 @@ import clsx from "clsx";
 import { Bot, GitFork, Sparkles, User, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import { VisibleText } from "@/components/content/visible-text";
+import { RewrittenBadge } from "@/components/forks/rewritten";
 import { WhoDecided } from "@/components/review/decision-record";
 import { StatusBadge } from "@/components/review/status-badge";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import type { StepView, ToolStep } from "@/lib/domain/step";
+import { rewriterOf, type StepView, type ToolStep } from "@/lib/domain/step";
 import { spentOn } from "@/lib/domain/turns";
 import { spentWords, stepLine } from "./step-words";
 
@@ -67,6 +68,7 @@ export function StepRow({ step, calls, selected, onSelect, onFork }: Props): Rea
             >
               <VisibleText text={stepLine(step, calls)} />
             </span>
+            <RewrittenBadge by={rewriterOf(step)} />
             {step.kind === "tool" && <CallState step={step} />}
           </span>
           {(decision || spent) && (

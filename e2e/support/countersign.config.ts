@@ -38,7 +38,12 @@ const tools = [
     if (to === "closed account") throw new Error("That account is closed.");
     return to === "slow bank" ? forever() : `Paid ${to}`;
   }),
-  noting("wire", payment),
+  noting("wire", payment, ({ to }) => {
+    if (to === "far bank") throw new DOMException("No answer", "TimeoutError");
+    return "Done";
+  }),
+  noting("order", payment),
+  noting("charge", z.object({ amount: z.number().transform((dollars) => dollars * 100) })),
   noting("grant", payment),
   noting("ship", shipment),
   noting("store", z.object({ label: z.string(), value: z.unknown() })),
@@ -62,7 +67,15 @@ export default {
     workshop: {
       description: "Does what a test's plan says.",
       tools,
-      subagents: [{ name: "clerk", description: "Pays bills.", systemPrompt: "You pay bills.", tools }],
+      subagents: [
+        {
+          name: "clerk",
+          description: "Pays bills.",
+          systemPrompt: "You pay bills.",
+          tools,
+          interruptOn: { order: { description: ({ args }) => `Order $${args.amount}` } },
+        },
+      ],
       interruptOn: {
         pay: {
           description: ({ args }) => `Pay $${args.amount} to ${args.to}`,
@@ -80,6 +93,8 @@ export default {
           approvals: 2,
           expiresIn: "4h",
         },
+        order: { when: ({ args }) => args.amount > 1000, approvals: 2 },
+        charge: { description: ({ args }) => `Charge ${args.amount} cents` },
         grant: { description: "Give a grant", approvals: 2 },
         ship: { description: "Ship an order" },
         store: { description: ({ args }) => `Store ${args.label}` },

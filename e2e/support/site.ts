@@ -70,6 +70,8 @@ export async function startSite({ bundledExamples = false, settings = {}, respon
     url,
     mock,
     api,
+    remove: async (path: string) =>
+      expect((await apiClient(url, token).send("DELETE", path)).status).toBe(200),
     plan,
     run,
     waiting,

@@ -14,7 +14,7 @@ export type Call = { id: string; name: string; args: Args };
 
 type MaybePromise<T> = T | Promise<T>;
 
-/** An entry of `interruptOn`. It is evaluated once for each call, when the call is first proposed. */
+/** An entry of `interruptOn`. It is evaluated when a call is proposed, and again when its arguments change. */
 export type Rule = {
   /** All four by default. */
   allowedDecisions?: DecisionType[];
@@ -40,6 +40,8 @@ export type Rule = {
   approvals?: number;
   /** Roles and email addresses. By default any reviewer or admin may decide. */
   reviewers?: string[];
+  /** Roles and email addresses: who answers what this tool asks with `interrupt()`, in place of the requester. */
+  answeredBy?: string[];
   /** Set to `false` to stop people from approving on their own threads. */
   selfApproval?: boolean;
   /** Milliseconds, or text such as "90s", "15m", "4h" or "2d". */

@@ -12,11 +12,15 @@ export type Alert = { key: string; event: AlertEvent; actionId: string; summary:
 
 export const LONGEST_WARNING_MS = 60 * 60 * 1000;
 
-/** In the last quarter of its time, or its last hour if that is shorter. */
+/** People are warned for the last quarter of an action's time, or its last hour if that is shorter. */
+export function warningTime(createdAt: Date, expiresAt: Date): Date {
+  const lasts = expiresAt.getTime() - createdAt.getTime();
+  return new Date(expiresAt.getTime() - Math.min(LONGEST_WARNING_MS, lasts / 4));
+}
+
 export function isExpiring({ createdAt, expiresAt }: { createdAt: Date; expiresAt: Date | null }): boolean {
-  if (!expiresAt) return false;
-  const left = expiresAt.getTime() - Date.now();
-  return left > 0 && left <= Math.min(LONGEST_WARNING_MS, (expiresAt.getTime() - createdAt.getTime()) / 4);
+  const now = new Date();
+  return expiresAt !== null && warningTime(createdAt, expiresAt) <= now && now < expiresAt;
 }
 
 export const WEBHOOK_KINDS = ["standard", "slack"] as const;

@@ -16,15 +16,25 @@ const text = (value: Json | undefined): string => (typeof value === "string" ? v
 
 /** What happened, in a word or three. */
 export function verbOfEntry({ type, details }: AuditBody): string {
+  if (details.decision === "edit" && details.counts === false) return "Edited";
+  if (details.outcome === "retry" && details.status === "unknown" && type === "action.resolved")
+    return "Asked to run it again";
   if (type === "action.decided") return DECISIONS[text(details.decision)] ?? AUDIT_LABELS[type];
   if (type === "action.resolved") return DECISIONS[text(details.outcome)] ?? AUDIT_LABELS[type];
   if (type === "action.proposed" && details.kind === "question") return "Asked";
   if (isJsonObject(details.terms) && details.terms.approvals === 0) return "Let through by its rule";
+  if (details.late && type !== "action.reported") return `${AUDIT_LABELS[type]}, reported late`;
   return AUDIT_LABELS[type] ?? type;
 }
 
+/** An entry of format 1, which names no attempt, has the proposal's summary even after an edit. */
+export function hasOutdatedSummary({ details }: AuditBody): boolean {
+  return details.summaryOutdated === true || (details.edited === true && details.attempt === undefined);
+}
+
 /** What it happened to, in one line. */
-export function subjectOfEntry({ type, details }: AuditBody): string {
+export function subjectOfEntry(entry: AuditBody): string {
+  const { type, details } = entry;
   const person = isJsonObject(details.person) ? text(details.person.name) : text(details.email);
   const role = details.from
     ? `from ${text(details.from)} to ${text(details.role)}`
@@ -32,6 +42,8 @@ export function subjectOfEntry({ type, details }: AuditBody): string {
   if (type.startsWith("person.")) return oneLine(`${person} ${details.role ? role : ""}`, 200);
   const servers = Array.isArray(details.servers) ? details.servers.filter(isJsonObject) : [];
   const names = [details.summary, details.title, details.name, servers[0]?.server, details.tool];
-  // A summary describes the call as it was proposed, which after an edit is not what ran.
-  return oneLine(`${details.edited ? "Edited from: " : ""}${names.map(text).find(Boolean) ?? ""}`, 200);
+  return oneLine(
+    `${hasOutdatedSummary(entry) ? "Edited from: " : ""}${names.map(text).find(Boolean) ?? ""}`,
+    200,
+  );
 }

@@ -1,15 +1,19 @@
 import type { JsonObject } from "./json";
 import type { Person } from "./people";
+import type { FileSnapshot } from "./review";
+import type { Rewrite } from "./step";
 
 export const AUDIT_LABELS = {
   "action.proposed": "Proposed",
   "action.decided": "Decided",
+  "action.revised": "Asked again",
   "action.resolved": "Resolved",
   "action.started": "Started",
   "action.paused": "Paused",
   "action.succeeded": "Succeeded",
   "action.failed": "Failed",
   "action.unknown": "Outcome unknown",
+  "action.reported": "Reported late",
   "action.expired": "Expired",
   "action.cancelled": "Cancelled",
   "thread.created": "Started a thread",
@@ -71,6 +75,9 @@ export type Receipt = {
   threadDeleted: boolean;
   requester: Person | null;
   entries: AuditEntryView[];
+  rewrites: Rewrite[];
+  /** The files that the card's diff was made from. The proposal's entry holds their hash. */
+  files: FileSnapshot | null;
   /** The entries that no longer match their hashes. */
   altered: number[];
 };

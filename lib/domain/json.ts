@@ -6,6 +6,10 @@ export function toJsonText(value: unknown): string {
   return JSON.stringify(value) ?? "null";
 }
 
+export function toOptionalJsonText(value: Json | undefined): string | null {
+  return value === undefined ? null : toJsonText(value);
+}
+
 /** Reads a column that we wrote with `toJsonText`. */
 export function fromJsonText<T = Json>(text: string): T {
   return JSON.parse(text) as T;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { FieldError } from "./errors";
 import { type Json, nestsDeeperThan, toJsonText } from "./json";
 
 export const LIMITS = {
@@ -27,6 +28,26 @@ export function pastJsonLimit(value: unknown): string | undefined {
   if (toJsonText(value).length > LIMITS.argumentCharacters) {
     return `Use at most ${LIMITS.argumentCharacters.toLocaleString("en")} characters of JSON`;
   }
+}
+
+/**
+ * The numbers past 2^53, which whoever parsed them may have rounded. Those from `largest` up are let pass as
+ * magnitudes. The value must be within the limit on nesting.
+ */
+export function roundedNumbers(
+  value: unknown,
+  largest = Number.NaN,
+  path: FieldError["path"] = [],
+): FieldError[] {
+  if (typeof value === "object" && value !== null) {
+    const keyOf = (key: string): string | number => (Array.isArray(value) ? Number(key) : key);
+    return Object.entries(value).flatMap(([key, item]) =>
+      roundedNumbers(item, largest, [...path, keyOf(key)]),
+    );
+  }
+  const size = typeof value === "number" ? Math.abs(value) : 0;
+  if (size <= Number.MAX_SAFE_INTEGER || size >= largest || Number.isNaN(size)) return [];
+  return [{ path, message: "This has more digits than a number can keep. Only a text field keeps them all" }];
 }
 
 export const jsonSchema = z.custom<Json>().superRefine((value, context) => {

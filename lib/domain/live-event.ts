@@ -15,9 +15,9 @@ export type Draft = Omit<DraftPiece, "offset">;
 /** What the browser is told. Apart from drafts and presence, an event says only what to read again. */
 export type LiveEvent =
   | { type: "thread"; threadId: string }
-  | { type: "action"; threadId: string }
+  | { type: "action"; threadId: string | null; actionId: string }
   | ({ type: "draft"; threadId: string } & DraftPiece)
-  | { type: "presence"; threadId: string; actionId: string; person: Person; state: PresenceState }
+  | { type: "presence"; threadId: string | null; actionId: string; person: Person; state: PresenceState }
   | { type: "health"; workerAlive: boolean }
   /** Events may have been missed. */
   | { type: "resync" };

@@ -1,55 +1,145 @@
-import type { ActionStatus, Terms } from "./action";
+import type { ActionStatus, AttemptView, Terms } from "./action";
 import type { AuditEntryView, Receipt } from "./audit";
-import type { Json } from "./json";
+import { hasOutdatedSummary } from "./audit-wording";
+import type { Json, JsonObject } from "./json";
+import type { RecordedPreview } from "./review";
 import { plural } from "./text";
 
-/** What a receipt's entries come to. */
+/** An action as its audit entries alone give it. */
 export type Story = {
   summary: string;
+  summaryOutdated: boolean;
   tool: string;
   agent: string;
   status: ActionStatus;
+  revision: number;
+  args: JsonObject;
   terms: Terms | undefined;
-  proposal: AuditEntryView | undefined;
-  /** Decisions, and what people said of an unknown outcome. */
-  decisions: AuditEntryView[];
-  /** The arguments of its latest start. Undefined if it never started. */
-  ranWith: Json | undefined;
-  result: string | undefined;
+  /** Who has approved the current revision for the next attempt. */
+  approverIds: string[];
+  attempts: (Omit<AttemptView, "endedAt"> & { args: JsonObject })[];
+  expiresAt: string | null;
+  decidedAt: string | null;
+  /** Why it ended, where no attempt says so. */
+  cause: string | null;
 };
 
+/** A decision or a resolution, with the revision that its author had before them or made. */
+export type Signature = Pick<Story, "summary" | "summaryOutdated" | "revision" | "args" | "terms"> & {
+  entry: AuditEntryView;
+  /** For an edit, the arguments and the summary that it replaced. */
+  editedFrom: JsonObject | null;
+  summaryBefore: string;
+  preview: RecordedPreview | null;
+};
+
+const BLANK: Story = {
+  summary: "An action",
+  summaryOutdated: false,
+  tool: "",
+  agent: "",
+  status: "pending",
+  revision: 1,
+  args: {},
+  terms: undefined,
+  approverIds: [],
+  attempts: [],
+  expiresAt: null,
+  decidedAt: null,
+  cause: null,
+};
+
+const textOf = (value: Json | undefined): string | null => (typeof value === "string" ? value : null);
+
+/** Of format 1's entries, only a decision's has a status. */
 function statusAfter({ type, details }: AuditEntryView): ActionStatus {
+  if (details.status) return details.status as ActionStatus;
   if (type === "action.proposed")
     return (details.terms as Terms | undefined)?.approvals === 0 ? "approved" : "pending";
-  if (type === "action.decided") return details.status as ActionStatus;
   if (type === "action.resolved")
     return details.outcome === "retry" ? "approved" : (details.outcome as ActionStatus);
   return type === "action.started" ? "running" : (type.replace("action.", "") as ActionStatus);
 }
 
-export function storyOf({ entries }: Receipt): Story {
-  const proposal = entries.find(({ type }) => type === "action.proposed");
-  const { summary = "An action", tool = "", agent = "", subagentPath = [], terms } = proposal?.details ?? {};
-  const last = entries.at(-1);
-  const result =
-    last?.actor && last.type !== "action.cancelled"
-      ? undefined
-      : (last?.details.outcome ?? last?.details.cause);
+function attemptsAfter(story: Story, entry: AuditEntryView): Story["attempts"] {
+  const { type, details, at: startedAt } = entry;
+  const { attempts, revision, status: before } = story;
+  const status = (details.reported ?? statusAfter(entry)) as ActionStatus;
+  const outcome = textOf(details.outcome ?? details.cause);
+  const count =
+    details.attempt ?? attempts.length + Number(before === "approved" && /started|unknown/.test(type));
+  if (Number(count) > attempts.length) {
+    const args = (details.args ?? story.args) as JsonObject;
+    return [...attempts, { attempt: Number(count), revision, args, status, outcome, late: false, startedAt }];
+  }
+  const late = details.late === true;
+  const index = late ? Number(details.lateAttempt) - 1 : attempts.length - 1;
+  const isAboutAttempt = late || before === "running" || before === "paused";
+  return attempts.map((one, i) => (i === index && isAboutAttempt ? { ...one, status, outcome, late } : one));
+}
+
+function after(story: Story, entry: AuditEntryView): Story {
+  const { type, details, actor, at } = entry;
+  const status = statusAfter(entry);
+  const revision = Number(details.revision ?? story.revision);
+  const attempts = attemptsAfter(story, entry);
+  const stillCount = revision === story.revision && attempts.length === story.attempts.length;
+  const counts =
+    details.counts ?? /^(approve|edit|retry)$/.test(String(actor && (details.decision ?? details.outcome)));
   return {
-    summary: String(summary),
-    tool: String(tool),
-    agent: [agent, subagentPath].flat().join(" › "),
-    status: last ? statusAfter(last) : "pending",
-    terms: terms as Terms | undefined,
-    proposal,
-    decisions: entries.filter(({ type }) => type === "action.decided" || type === "action.resolved"),
-    ranWith: entries.findLast(({ type }) => type === "action.started")?.details.args,
-    result: typeof result === "string" ? result : undefined,
+    ...story,
+    ...(type === "action.proposed" && {
+      tool: String(details.tool),
+      agent: [details.agent, details.subagentPath ?? []].flat().join(" › "),
+    }),
+    status,
+    revision,
+    attempts,
+    summary: textOf(details.summary) ?? story.summary,
+    summaryOutdated: hasOutdatedSummary(entry) || (story.summaryOutdated && revision === story.revision),
+    args: (details.args ?? story.args) as JsonObject,
+    terms: (details.terms ?? story.terms) as Terms | undefined,
+    approverIds: [...(stillCount ? story.approverIds : []), ...(counts && actor ? [actor.id] : [])],
+    expiresAt: textOf(details.expiresAt) ?? story.expiresAt,
+    decidedAt: status === "pending" ? null : (story.decidedAt ?? at),
+    cause: status === "cancelled" ? (textOf(details.cause ?? details.outcome) ?? story.cause) : null,
   };
+}
+
+export function storyOf({ entries }: Pick<Receipt, "entries">): Story {
+  return entries.reduce(after, BLANK);
+}
+
+export function signaturesOf({ entries }: Pick<Receipt, "entries">): Signature[] {
+  let story = BLANK;
+  return entries.flatMap((entry) => {
+    const before = story;
+    story = after(story, entry);
+    if (entry.type !== "action.decided" && entry.type !== "action.resolved") return [];
+    const { summary, summaryOutdated, revision, args, terms } = story;
+    const editedFrom = entry.details.decision === "edit" ? before.args : null;
+    const preview = (entry.details.preview ?? null) as RecordedPreview | null;
+    return {
+      entry,
+      summary,
+      summaryOutdated,
+      revision,
+      args,
+      terms,
+      editedFrom,
+      summaryBefore: before.summary,
+      preview,
+    };
+  });
+}
+
+/** "2 approvals from admin", for instance. */
+export function describeApprovals(approvals: number, reviewers: string[][]): string {
+  const from = reviewers.map((list) => list.join(" or ")).join(", and also ");
+  return `${plural(approvals, "approval")}${from && ` from ${from}`}`;
 }
 
 export function describeTerms({ approvals, reviewers = [], selfApproval }: Terms): string {
   if (approvals === 0) return "Its rule let it through without asking anyone.";
-  const from = reviewers.map((list) => list.join(" or ")).join(", and also ");
-  return `Its rule asked for ${plural(approvals, "approval")}${from && ` from ${from}`}${selfApproval ? "" : ", not the requester's own"}.`;
+  return `Its rule asked for ${describeApprovals(approvals, reviewers)}${selfApproval ? "" : ", not the requester's own"}.`;
 }

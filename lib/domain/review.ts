@@ -17,6 +17,7 @@ export type QueueRow = Pick<
   | "summary"
   | "requester"
   | "revision"
+  | "edited"
   | "createdAt"
   | "expiresAt"
   | "decidedAt"
@@ -42,7 +43,7 @@ export const QUEUE_VIEWS = {
 export type QueueView = keyof typeof QUEUE_VIEWS;
 
 export type RelatedAction = Pick<ActionView, "id" | "summary" | "status"> & {
-  decision: Pick<DecisionView, "type" | "by" | "value"> | null;
+  decision: Pick<DecisionView, "type" | "by" | "value" | "counts"> | null;
 };
 
 /** The files that a call would change, as they were when it was proposed. */
@@ -57,8 +58,17 @@ export type ActionContext = {
   /** What the subagent that made the call was asked to do. */
   delegation: string | null;
   said: string | null;
+  saidRewrittenBy: Person | null;
   /** The results that the model had read since the request, oldest first. */
-  read: { id: string; tool: string; args: string; text: string; isError: boolean; cut: boolean }[];
+  read: {
+    id: string;
+    tool: string;
+    args: string;
+    text: string;
+    isError: boolean;
+    cut: boolean;
+    rewrittenBy: Person | null;
+  }[];
   /** How many earlier results of the turn `read` leaves out. */
   readOmitted: number;
   earlier: RelatedAction[];
@@ -73,6 +83,25 @@ export type ActionContext = {
 };
 
 export type Preview = { before: Json; after: Json };
+
+/** A preview as the record of a decision has it. If it was not `shown`, it was made when they decided. */
+export type RecordedPreview = Preview & { shown: boolean };
+
+/** What an edit would come to, if it were sent now. */
+export type Forecast = {
+  /** The values that the tool would get. */
+  args: JsonObject;
+  /** What to send as the edit's `args` to get exactly those. */
+  inputArgs: JsonObject;
+  /** Whether the tool's schema makes other values of what was given. */
+  transformed: boolean;
+  changed: boolean;
+  summary: string;
+  approvalsNeeded: number;
+  reviewers: string[][];
+  /** Why it would not count as the caller's approval. */
+  restriction: string | null;
+};
 
 export const MAX_BULK_ACTIONS = 100;
 

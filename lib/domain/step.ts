@@ -21,6 +21,9 @@ export type ToolBody = {
 };
 export type ToolResult = { text: string; isError: boolean; artifact?: Json; editedBy?: Person };
 
+/** A tool's result, or with no tool a reply, that a person wrote in a fork in place of the original. */
+export type Rewrite = { stepId: string; tool: string | null; by: Person };
+
 type StepBase = {
   id: string;
   seq: number;
@@ -38,6 +41,10 @@ export type ModelStep = StepBase & ModelBody & { kind: "model" };
 export type ToolStep = StepBase &
   ToolBody & { kind: "tool"; result: ToolResult | null; actions: ActionView[] };
 export type StepView = UserStep | ModelStep | ToolStep;
+
+export function rewriterOf(step: StepView): Person | undefined {
+  return step.kind === "tool" ? step.result?.editedBy : step.kind === "model" ? step.editedBy : undefined;
+}
 
 export type StepNode = { step: StepView; children: StepNode[] };
 

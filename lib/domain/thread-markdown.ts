@@ -1,5 +1,5 @@
-import { type ActionView, DECISION_PHRASES } from "./action";
-import type { StepView } from "./step";
+import { type ActionView, phraseOf } from "./action";
+import { rewriterOf, type StepView } from "./step";
 import { oneLine } from "./text";
 import type { ThreadView } from "./thread";
 
@@ -18,8 +18,8 @@ const asJson = (value: unknown): string => fenced(JSON.stringify(value, null, 2)
 function actionBlocks({ summary, status, decisions }: ActionView): string[] {
   return [
     `**${inline(summary)}** (${status})`,
-    ...decisions.flatMap(({ by, type, at, args, value }) => [
-      `${inline(by.name)} ${DECISION_PHRASES[type]} this at ${at}.`,
+    ...decisions.flatMap(({ by, at, args, value, ...decision }) => [
+      `${inline(by.name)} ${phraseOf(decision)} this at ${at}.`,
       ...(args ? [asJson(args)] : []),
       ...(value === null ? [] : [typeof value === "string" ? fenced(value) : asJson(value)]),
     ]),
@@ -29,7 +29,7 @@ function actionBlocks({ summary, status, decisions }: ActionView): string[] {
 function stepBlocks(step: StepView): string[] {
   const where = step.parentId === null ? "" : ", in a subagent";
   if (step.kind === "user") return [`## ${inline(step.author.name)}, ${step.createdAt}`, fenced(step.text)];
-  const editor = step.kind === "model" ? step.editedBy : step.result?.editedBy;
+  const editor = rewriterOf(step);
   const edited = editor ? [`Rewritten by ${inline(editor.name)} in a fork.`] : [];
   if (step.kind === "model")
     return step.text.trim() ? [`### Reply${where}`, fenced(step.text), ...edited] : [];

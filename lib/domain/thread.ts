@@ -1,5 +1,4 @@
 import type { Person } from "./people";
-import { plural } from "./text";
 
 export type ThreadStatus = "running" | "waiting" | "idle" | "failed";
 
@@ -28,14 +27,4 @@ export function threadStatus(facts: { due: boolean; failed: boolean; awaitsPerso
   if (facts.due) return "running";
   if (facts.failed) return "failed";
   return facts.awaitsPerson ? "waiting" : "idle";
-}
-
-const CAP_REACHED = "The agent paused at its cap of ";
-
-export function capMessage(cap: number, noun: string): string {
-  return `${CAP_REACHED}${plural(cap, noun)} in one run.`;
-}
-
-export function isCapMessage(error: string | null): boolean {
-  return error?.startsWith(CAP_REACHED) ?? false;
 }

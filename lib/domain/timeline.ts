@@ -1,11 +1,18 @@
 import type { ActionStatus } from "./action";
 import type { Json, JsonObject } from "./json";
+import type { Person } from "./people";
 import type { StepView } from "./step";
 import type { ThreadView } from "./thread";
 import type { Todo } from "./todos";
 import type { UsageTotal } from "./usage";
 
-export type StateMessage = { index: number; role: string; text: string; calls: string[] };
+export type StateMessage = {
+  index: number;
+  role: string;
+  text: string;
+  calls: string[];
+  rewrittenBy: Person | null;
+};
 export type StateFile = { path: string; bytes: number };
 /** Null where the file does not exist. A binary file is described, not shown. */
 export type FileChange = { path: string; before: string | null; after: string | null };

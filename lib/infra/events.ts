@@ -5,7 +5,7 @@ import { processWide } from "./process-wide";
 
 export const EVENT_CHANNEL = "countersign";
 
-export type ThreadEvent = Extract<LiveEvent, { threadId: string }>;
+export type ThreadEvent = Extract<LiveEvent, { threadId: string | null }>;
 
 /** What processes tell each other. Delivery is best effort, so nothing depends on it for being right. */
 export type Notice =
@@ -26,10 +26,10 @@ export async function publish(tx: Transaction, notice: Notice): Promise<void> {
   await tx.$executeRaw`SELECT pg_notify(${EVENT_CHANNEL}, ${JSON.stringify(notice)})`;
 }
 
-export function announce(
+export function announceThread(
   tx: Transaction,
-  type: "thread" | "action",
   { id, ownerId, hasActions }: ThreadAudience & { id: string },
 ): Promise<void> {
-  return publish(tx, { type: "live", event: { type, threadId: id }, audience: { ownerId, hasActions } });
+  const event = { type: "thread", threadId: id } as const;
+  return publish(tx, { type: "live", event, audience: { ownerId, hasActions } });
 }

@@ -1,37 +1,60 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createPool } from "@/lib/infra/connect-database";
-import { database, isOutage } from "@/lib/infra/database";
+import { database, isOutage, transaction } from "@/lib/infra/database";
 import { notices } from "@/lib/infra/events";
 import { newId } from "@/lib/infra/hash";
 import { log } from "@/lib/infra/log";
-import { expireActions } from "@/lib/server/actions/expire-actions";
 import { reviewOutdatedActions } from "@/lib/server/actions/review-outdated-actions";
+import { apply } from "@/lib/server/ledger/ledger";
+import { warnOfExpiry } from "@/lib/server/notifications/deliveries";
+import { sendDelivery } from "@/lib/server/notifications/send-delivery";
 import { forgetExpired } from "@/lib/server/workers/forget-expired";
 import { freeLostWork } from "@/lib/server/workers/free-lost-work";
 import { beat, signOff } from "@/lib/server/workers/heartbeat";
-import { runJobs } from "./job-queue";
+import { restoreJobs } from "@/lib/server/workers/restore-jobs";
+import { type Lane, runJobs } from "./job-queue";
 import { repeat } from "./repeat";
-import { runDeliveries } from "./run-deliveries";
 import { Runs } from "./runs";
 
 const TICK_MS = 1_000;
-const TIDY_MS = 10 * 60_000;
 /** During an outage the queue would keep retrying, and it holds nothing that the sweep cannot replace. */
 const QUEUE_STOP_MS = 3_000;
 
 export type Worker = { stop(): Promise<void> };
+
+/** Deliveries have a lane of their own, so that slow webhooks hold up no run and no deadline. */
+function lanes(runs: Runs, stopping: AbortSignal): Lane[] {
+  return [
+    {
+      handlers: {
+        advance: ({ threadId }) => runs.advance(threadId),
+        expire: ({ actionId }) => transaction((tx) => apply(tx, actionId, { type: "expire" })),
+        warn: ({ actionId }) => warnOfExpiry(actionId),
+        tidy: () => forgetExpired().then(restoreJobs),
+      },
+      concurrency: 4,
+      pollInterval: 1_000,
+      crontab: "*/10 * * * * tidy ?jobKey=tidy",
+    },
+    {
+      handlers: { deliver: ({ deliveryId }) => sendDelivery(deliveryId, stopping) },
+      concurrency: 8,
+      pollInterval: 2_000,
+    },
+  ];
+}
 
 export async function startWorker(concurrency: number): Promise<Worker> {
   const id = newId();
   const runs = new Runs(id, concurrency);
   const taking = new AbortController();
   const living = new AbortController();
-  let queueId: string | null = null;
+  const queueIds = new Set<string>();
   let inOutage = false;
 
   async function heartbeat(): Promise<void> {
     try {
-      await beat(id, queueId);
+      await beat(id, [...queueIds]);
       if (inOutage) log.warn("The database answers again");
       inOutage = false;
     } catch (error) {
@@ -44,27 +67,20 @@ export async function startWorker(concurrency: number): Promise<Worker> {
   async function sweep(): Promise<void> {
     await runs.fenceStale();
     await freeLostWork(id, runs.threadIds);
-    await expireActions();
     await runs.fill();
   }
 
-  await beat(id, queueId);
+  await beat(id, [...queueIds]);
   await reviewOutdatedActions();
+  await restoreJobs();
   const unsubscribe = notices.get().subscribe((notice) => {
     if (notice.type === "fenced") runs.fence(notice.threadId, notice.epoch);
   });
-  const queuePool = createPool(database.get().url, 5);
-  const jobs = runJobs(
-    queuePool,
-    { advance: ({ threadId }) => runs.advance(threadId) },
-    taking.signal,
-    (poolId) => {
-      queueId = poolId;
-    },
+  const queuePool = createPool(database.get().url, 6);
+  const jobs = Promise.all(
+    lanes(runs, taking.signal).map((lane) => runJobs(queuePool, lane, taking.signal, queueIds)),
   ).then(() => queuePool.end());
   const sweeping = repeat("The sweep", TICK_MS, taking.signal, sweep);
-  const delivering = runDeliveries(taking.signal);
-  const tidying = repeat("Tidying", TIDY_MS, taking.signal, forgetExpired);
   const beating = repeat("The heartbeat", TICK_MS, living.signal, heartbeat);
 
   return {
@@ -76,11 +92,9 @@ export async function startWorker(concurrency: number): Promise<Worker> {
       await Promise.all([
         sweeping,
         beating,
-        delivering,
-        tidying,
         Promise.race([jobs, sleep(QUEUE_STOP_MS, undefined, { ref: false })]),
       ]);
-      await signOff(id).catch(() => {});
+      await signOff(id, [...queueIds]).catch(() => {});
     },
   };
 }

@@ -14,9 +14,11 @@ test.skipIf(!postgresUrl())("a short chaos run breaks no promise", { timeout: 30
   expect(result.violations).toEqual({
     duplicateEffects: 0,
     unapprovedEffects: 0,
+    startsPastDeadline: 0,
+    unrecorded: 0,
     lostDecisions: 0,
     stuckThreads: 0,
   });
   expect(result).toMatchObject({ auditIntact: true, errors: [] });
-  expect(Math.min(result.effects, result.conflicts)).toBeGreaterThan(10);
+  expect(Math.min(result.reached.effects, result.conflicts)).toBeGreaterThan(10);
 });

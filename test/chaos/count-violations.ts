@@ -1,42 +1,92 @@
 import { isDeepStrictEqual } from "node:util";
+import { storyOf } from "@/lib/domain/receipt";
 import { db } from "@/lib/infra/database";
+import { getAction } from "@/lib/server/actions/get-action";
+import { getReceipt } from "@/lib/server/audit/get-receipt";
+import { admin } from "../harness/people";
+import { LARGE } from "../processes/ledger-agent";
 
-const RUNS = ["approve", "edit"];
+const GATED = ["pay", "wire", "rush"];
+const SIGNS = ["approve", "edit"];
 
-/** Compares what the reviewers sent and were told with what the tools wrote in the ledger. */
+export const UNFINISHED = { stoppedAt: null, OR: [{ midTurn: true }, { dueAt: { not: null } }] };
+
+const repeats = (values) => values.length - new Set(values).size;
+const peopleIn = (list) => new Set(list.map(({ person }) => person)).size;
+
+/** Compares what the reviewers sent and were told with what the tools wrote in their log. */
 export async function countViolations({ ledger, state }) {
-  const effects = ledger.read("pay");
-  const rows = await db().action.findMany({ include: { decisions: { orderBy: { id: "asc" } } } });
-  const actions = new Map(rows.map((row) => [row.id, row]));
-  const acceptedFor = (actionId) => state.accepted.filter((sent) => sent.actionId === actionId);
+  const effects = GATED.flatMap((tool) => ledger.read(tool));
+  const entries = ledger.read("entered");
+  const actions = new Map();
+  let unrecorded = 0;
+  for (const { id: actionId } of await db().action.findMany({ select: { id: true } })) {
+    const action = await getAction(admin, { actionId });
+    const { status, args, attempts } = storyOf(await getReceipt(admin, { actionId }));
+    const told = [status, args, attempts.length];
+    if (!isDeepStrictEqual(told, [action.status, action.currentArgs, action.attempt])) unrecorded += 1;
+    actions.set(actionId, action);
+  }
+  const about = (actionId) => (one) => one.actionId === actionId;
+  const mayCount = [...state.accepted, ...state.unanswered];
 
-  const repeats = (values) => values.length - new Set(values).size;
   const duplicateEffects = Math.max(
     repeats(effects.map((effect) => effect.actionId)),
     repeats(effects.map((effect) => effect.args.amount)),
     // A call that was asked about twice could be edited to two amounts.
-    repeats(effects.map((effect) => actions.get(effect.actionId)?.proposedArgs)),
+    repeats(effects.map((effect) => actions.get(effect.actionId)?.proposedArgs.amount)),
   );
 
-  const unapprovedEffects = effects.filter(({ actionId, threadId, args }) => {
-    const accepted = acceptedFor(actionId);
-    const candidates =
-      accepted.length > 0 ? accepted : state.unanswered.filter((sent) => sent.actionId === actionId);
-    return !candidates.some(
-      (sent) => RUNS.includes(sent.type) && sent.threadId === threadId && isDeepStrictEqual(sent.args, args),
+  /** Whether enough people signed its arguments, and asked for each entry into the tool after the first. */
+  function isApproved({ actionId, threadId, tool, args }) {
+    const needed = tool === "wire" && args.amount >= LARGE ? 2 : 1;
+    const sent = mayCount.filter(about(actionId));
+    const signed = sent.filter(
+      (one) => SIGNS.includes(one.type) && one.threadId === threadId && isDeepStrictEqual(one.args, args),
     );
-  }).length;
+    const retries = state.retries.filter(about(actionId));
+    const rounds = [...new Set(retries.map(({ attempt }) => attempt))].filter(
+      (round) => peopleIn(retries.filter(({ attempt }) => attempt === round)) >= needed,
+    );
+    return peopleIn(signed) >= needed && entries.filter(about(actionId)).length <= 1 + rounds.length;
+  }
 
-  const lostDecisions = state.accepted.filter(({ actionId, type }) => {
-    const { status, decisions = [] } = actions.get(actionId) ?? {};
-    if (acceptedFor(actionId).length > 1 || decisions[0]?.type !== type) return true;
-    if (!RUNS.includes(type)) return status !== { reject: "rejected", respond: "responded" }[type];
-    const ran = effects.some((effect) => effect.actionId === actionId);
-    return decisions.at(-1).type === "failed" ? ran : !(ran && status === "succeeded");
-  }).length;
+  function isKept({ actionId, threadId, type, person, revision }) {
+    const { status, tool, decisions = [] } = actions.get(actionId) ?? {};
+    const made = type === "edit" ? revision + 1 : revision;
+    if (!decisions.some((one) => one.type === type && one.by.name === person && one.revision === made))
+      return false;
+    if (!SIGNS.includes(type)) return status === { reject: "rejected", respond: "responded" }[type];
+    if (tool !== "wire" && state.accepted.filter(about(actionId)).length > 1) return false;
+    if (effects.some(about(actionId))) return status === "succeeded";
+    const isSettledAgainst = ["failed", "reject", "respond"].includes(decisions.at(-1).type);
+    return (
+      isSettledAgainst ||
+      (status === "expired" && tool === "rush") ||
+      (status === "cancelled" && state.doomed.has(threadId))
+    );
+  }
 
-  const stuckThreads = await db().thread.count({
-    where: { OR: [{ midTurn: true }, { dueAt: { not: null } }, { error: { not: null } }] },
-  });
-  return { duplicateEffects, unapprovedEffects, lostDecisions, stuckThreads };
+  const all = [...actions.values()];
+  return {
+    violations: {
+      duplicateEffects,
+      unapprovedEffects: entries.filter((entry) => !isApproved(entry)).length,
+      startsPastDeadline: all.filter(({ expiresAt, startedAt }) => expiresAt && startedAt >= expiresAt)
+        .length,
+      lostDecisions: state.accepted.filter((sent) => !isKept(sent)).length,
+      stuckThreads: await db().thread.count({ where: UNFINISHED }),
+      unrecorded,
+    },
+    reached: {
+      effects: effects.length,
+      editsAcross: all.filter(
+        ({ revisions }) => revisions.at(-1).approvalsNeeded > revisions[0].approvalsNeeded,
+      ).length,
+      secondAttempts: all.filter(({ attempt }) => attempt > 1).length,
+      lateResults: all.filter(({ attempts }) => attempts.some(({ late }) => late)).length,
+      expired: all.filter(({ status }) => status === "expired").length,
+      outlivedThread: all.filter(({ threadDeleted }) => threadDeleted).length,
+    },
+  };
 }

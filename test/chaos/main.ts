@@ -22,17 +22,20 @@ const began = Date.now();
 const result = await runChaos({ ...options, folder, report: console.log }).finally(() =>
   rmSync(folder, { recursive: true }),
 );
-const { violations } = result;
+const { violations, reached } = result;
 
 for (const line of result.errors.slice(0, 10)) console.log(line);
 console.log(`
 Seed ${options.seed}: ${options.kills} kills, ${options.freezes} freezes and ${options.restarts} Postgres restarts in ${Math.round((Date.now() - began) / 1000)} s
 ${result.decisions} decisions accepted, ${result.conflicts} refused as conflicts, ${result.unanswered} unanswered (${result.serverErrors} with a 500)
-${result.threads} threads, ${result.effects} effects, audit trail ${result.auditIntact ? "intact" : "BROKEN"}
+${result.threads} threads, ${reached.effects} effects, audit trail ${result.auditIntact ? "intact" : "BROKEN"}
+${reached.editsAcross} edits across a threshold, ${reached.secondAttempts} second attempts, ${reached.lateResults} late results, ${reached.expired} expired, ${reached.outlivedThread} outlived their thread
 
 duplicate effects   ${violations.duplicateEffects}
 unapproved effects  ${violations.unapprovedEffects}
+past the deadline   ${violations.startsPastDeadline}
 lost decisions      ${violations.lostDecisions}
 stuck threads       ${violations.stuckThreads}
+unlike the trail    ${violations.unrecorded}
 ended unknown       ${result.unknown}`);
 process.exit(result.auditIntact && Object.values(violations).every((count) => count === 0) ? 0 : 1);

@@ -3,6 +3,8 @@ import { db } from "@/lib/infra/database";
 import { call, delegate, plan } from "../harness/plan-model";
 import { apiClient } from "../harness/process";
 import { ADMIN_TOKEN } from "../processes/cluster";
+import { LARGE } from "../processes/ledger-agent";
+import { UNFINISHED } from "./count-violations";
 
 const THREADS_IN_FLIGHT = 30;
 const PATIENCE_MS = 3_000;
@@ -15,18 +17,23 @@ function send(node, credentials, method, path, body) {
 
 /** Keeps starting threads. Every call in every plan has an amount of its own. */
 export async function requester({ nodes, random, state }) {
-  const pay = () => call("pay", { amount: state.nextAmount++, takesMs: random.between(0, 400) });
+  const calling = (tool) => () => {
+    const breaks = random.pick(["before", "after", ...Array(14)]);
+    return call(tool, { amount: state.nextAmount++, takesMs: random.between(0, 400), breaks });
+  };
+  const [pay, wire, rush] = ["pay", "wire", "rush"].map(calling);
   const turn = () =>
     random.pick([
       pay,
+      () => [rush(), rush()],
+      () => delegate("clerk", [wire(), wire()]),
       () => [pay(), pay(), call("say", { text: "beside" })],
       () => delegate("general-purpose", pay(), pay()),
       () => [delegate("general-purpose", pay()), delegate("general-purpose", [pay(), pay()]), pay()],
     ])();
   while (state.wantsMore()) {
-    const where = { OR: [{ midTurn: true }, { dueAt: { not: null } }] };
     const inFlight = await db()
-      .thread.count({ where })
+      .thread.count({ where: UNFINISHED })
       .catch(() => Infinity);
     const message =
       inFlight < THREADS_IN_FLIGHT && plan(...Array.from({ length: random.between(1, 3) }, turn));
@@ -39,23 +46,40 @@ export async function requester({ nodes, random, state }) {
   }
 }
 
+/** Now and then stops a thread that has had a decision, whatever it is doing, and deletes it once it may. */
+export async function deleter({ nodes, random, state }) {
+  const left = new Set();
+  while (!state.isOver) {
+    const chosen = state.wantsMore() && random.pick(state.accepted.slice(-3))?.threadId;
+    if (chosen) for (const set of [left, state.doomed]) set.add(chosen);
+    for (const id of left) {
+      await send(random.pick(nodes), ADMIN_TOKEN, "POST", `/threads/${id}/stop`);
+      const answer = await send(random.pick(nodes), ADMIN_TOKEN, "DELETE", `/threads/${id}`);
+      if ([200, 404].includes(answer?.status)) left.delete(id);
+    }
+    await pause(random.between(1_000, 4_000));
+  }
+}
+
 function chooseDecision(action, { random, state }) {
   const type = random.pick(["approve", "approve", "approve", "edit", "edit", "reject", "respond"]);
-  const args = type === "edit" ? { ...action.args, amount: state.nextAmount++ } : undefined;
-  return { type, args, message: type === "respond" ? "Handled" : undefined };
+  const amount = random.pick([0, LARGE]) + state.nextAmount++;
+  const args = type === "edit" ? { ...action.args, amount } : undefined;
+  return { type, args, revision: action.revision, message: type === "respond" ? "Handled" : undefined };
 }
 
 /** Looks in the ledger, as a person would look in the payment system. A frozen tool might yet act, so that waits. */
 function chooseResolution(action, { ledger, random, state }) {
   const isFrozen = state.isFrozen;
-  if (ledger.read("pay").some((effect) => effect.actionId === action.id)) return "succeeded";
+  if (ledger.read(action.tool).some((effect) => effect.actionId === action.id)) return "succeeded";
   return isFrozen || Date.now() - Date.parse(action.startedAt) < 1_000
     ? null
     : random.pick(["retry", "retry", "failed"]);
 }
 
 /** Sends rival decisions on one action to both processes at once, from two reviewers. */
-export async function rivalReviewers(world, sessions) {
+export async function rivalReviewers(world, reviewers) {
+  const sessions = reviewers.map(({ session }) => session);
   const { nodes, random, state } = world;
   while (!state.isOver) {
     const list = await send(
@@ -68,11 +92,22 @@ export async function rivalReviewers(world, sessions) {
     if (!action) await pause(100);
     else if (action.status === "unknown") {
       state.unknown.add(action.id);
-      const body = { outcome: chooseResolution(action, world), startedAt: action.startedAt };
+      const body = { outcome: chooseResolution(action, world), attempt: action.attempt };
+      // Sometimes one of them sends it twice, and the other not at all.
+      const senders = random
+        .pick([
+          [0, 1],
+          [0, 0],
+        ])
+        .map((i) => reviewers[i]);
+      if (body.outcome === "retry")
+        state.retries.push(...senders.map(({ name }) => ({ ...body, actionId: action.id, person: name })));
       if (!body.outcome) await pause(100);
       else
         await Promise.all(
-          nodes.map((node, i) => send(node, sessions[i], "POST", `/actions/${action.id}/resolution`, body)),
+          nodes.map((node, i) =>
+            send(node, senders[i].session, "POST", `/actions/${action.id}/resolution`, body),
+          ),
         );
     } else {
       await Promise.all(
@@ -82,6 +117,8 @@ export async function rivalReviewers(world, sessions) {
             actionId: action.id,
             threadId: action.threadId,
             type: decision.type,
+            person: reviewers[i].name,
+            revision: action.revision,
             args: decision.args ?? action.args,
           };
           const answer = await send(node, sessions[i], "POST", `/actions/${action.id}/decision`, decision);

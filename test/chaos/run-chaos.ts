@@ -4,9 +4,9 @@ import { admin } from "../harness/people";
 import { freePort, startPostgres } from "../harness/postgres";
 import { until } from "../harness/until";
 import { startCluster } from "../processes/cluster";
-import { countViolations } from "./count-violations";
+import { countViolations, UNFINISHED } from "./count-violations";
 import { injectFaults } from "./faults";
-import { requester, rivalReviewers } from "./people";
+import { deleter, requester, rivalReviewers } from "./people";
 import { seededRandom } from "./random";
 
 const SETTLE_MS = 120_000;
@@ -32,6 +32,9 @@ export async function runChaos({ seed, decisions, kills, freezes, restarts, fold
   const state = {
     accepted: [],
     unanswered: [],
+    retries: [],
+    /** The threads that someone has set out to stop and delete. */
+    doomed: new Set(),
     conflicts: 0,
     serverErrors: 0,
     unknown: new Set(),
@@ -40,7 +43,9 @@ export async function runChaos({ seed, decisions, kills, freezes, restarts, fold
   const logs = [];
   try {
     const nodes = await Promise.all([startNode(cluster, logs), startNode(cluster, logs)]);
-    const sessions = await Promise.all(["a", "b", "c", "d"].map(cluster.signInReviewer));
+    const reviewers = await Promise.all(
+      ["a", "b", "c", "d"].map(async (name) => ({ name, session: await cluster.signInReviewer(name) })),
+    );
     const world = (name) => ({
       nodes,
       postgres,
@@ -52,27 +57,28 @@ export async function runChaos({ seed, decisions, kills, freezes, restarts, fold
     let hasFaultsLeft = true;
     state.wantsMore = () => !state.isOver && (hasFaultsLeft || state.accepted.length < decisions);
     const requesting = requester(world("requester"));
-    const reviewing = [0, 2].map((i) => rivalReviewers(world(`reviewers ${i}`), sessions.slice(i, i + 2)));
+    const reviewing = [0, 2].map((i) => rivalReviewers(world(`reviewers ${i}`), reviewers.slice(i, i + 2)));
+    const deleting = deleter(world("deleter"));
     await injectFaults({ ...world("faults"), counts: { kills, freezes, restarts }, report });
     hasFaultsLeft = false;
     await until("there are enough decisions", () => !state.wantsMore(), decisions * 1_000);
     await requesting;
 
-    const unfinished = () =>
-      db().thread.count({ where: { error: null, OR: [{ midTurn: true }, { dueAt: { not: null } }] } });
+    const unfinished = async () =>
+      (await db().thread.count({ where: UNFINISHED })) +
+      (await db().action.count({ where: { status: "unknown" } }));
     // What has not settled by then is counted as stuck.
     await until("all threads settle", async () => (await unfinished()) === 0, SETTLE_MS).catch(() => {});
     state.isOver = true;
-    await Promise.all(reviewing);
+    await Promise.all([...reviewing, deleting]);
     return {
-      violations: await countViolations(world("count")),
+      ...(await countViolations(world("count"))),
       auditIntact: (await verifyAudit(admin)).ok,
       decisions: state.accepted.length,
       conflicts: state.conflicts,
       unanswered: state.unanswered.length,
       serverErrors: state.serverErrors,
-      threads: await db().thread.count(),
-      effects: cluster.ledger.read("pay").length,
+      threads: await db().auditEntry.count({ where: { type: "thread.created" } }),
       unknown: state.unknown.size,
       errors: logs
         .flatMap(({ stderr }) => stderr.split("\n"))

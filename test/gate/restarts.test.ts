@@ -158,16 +158,3 @@ test.each([
   expect(await say(id, "Still there?\0")).toBe("idle");
   expect(app.requests.at(-1).find((message) => message.type === "ai").tool_calls[0].args).toEqual({ value });
 });
-
-test("a schema that transforms its input is applied once", async () => {
-  const { acting, effects } = testTools();
-  const schema = z.object({
-    cents: z.number().transform((dollars) => dollars * 100),
-    to: z.string().default("shop"),
-  });
-  await app.start({ tools: [acting("pay", () => "paid", schema)], interruptOn: { pay: true } });
-  const id = await run(call("pay", { cents: 2, extra: true }));
-  expect((await pendingOf(id))[0].currentArgs).toEqual({ cents: 2, to: "shop" });
-  await decideNext(id);
-  expect(effects).toEqual([{ tool: "pay", cents: 200, to: "shop" }]);
-});

@@ -2,11 +2,20 @@ import { MemorySaver } from "@langchain/langgraph";
 import { createSubAgentMiddleware } from "deepagents";
 import { createAgent, humanInTheLoopMiddleware } from "langchain";
 import { describe, expect, test } from "vitest";
-import { db } from "@/lib/infra/database";
 import { forkThread } from "@/lib/server/forks/fork-thread";
 import { createThread } from "@/lib/server/threads/create-thread";
 import { useApp } from "../harness/app";
-import { actionsOf, begin, decide, decideNext, pendingOf, resultsOf, run, settled } from "../harness/drive";
+import {
+  actionsOf,
+  begin,
+  decide,
+  decideNext,
+  moveDeadline,
+  pendingOf,
+  resultsOf,
+  run,
+  settled,
+} from "../harness/drive";
 import { admin, otherReviewer, reviewer } from "../harness/people";
 import { call, delegate, PlanModel, plan } from "../harness/plan-model";
 import { paid, testTools } from "../harness/tools";
@@ -147,7 +156,7 @@ describe("an action that expires", () => {
     await app.start(agent);
     const id = await run(call("pay", { amount: 5 }));
     await app.start(agent, { COUNTERSIGN_WORKER: "off" });
-    await db().action.updateMany({ where: { threadId: id }, data: { expiresAt: new Date(Date.now() - 1) } });
+    await moveDeadline((await actionsOf(id))[0], { expiresAt: new Date(Date.now() - 1) });
     await expect(decideNext(id)).rejects.toMatchObject({
       code: "conflict",
       message: "This action has expired.",

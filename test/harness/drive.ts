@@ -1,7 +1,9 @@
 // Shorthands for the operations, as a member who chats and a reviewer who decides.
+import { db } from "@/lib/infra/database";
 import { decideAction } from "@/lib/server/actions/decide-action";
 import { listActions } from "@/lib/server/actions/list-actions";
 import { forkThread } from "@/lib/server/forks/fork-thread";
+import { setTimers } from "@/lib/server/ledger/ledger";
 import { listSteps } from "@/lib/server/steps/list-steps";
 import { createThread } from "@/lib/server/threads/create-thread";
 import { getThread } from "@/lib/server/threads/get-thread";
@@ -76,4 +78,9 @@ export async function decideNext(threadId, decision = "approve", actor = reviewe
   if (!action) throw new Error(`Nothing is pending on ${JSON.stringify(await threadOf(threadId))}`);
   await decide(action, decision, actor);
   return settled(threadId);
+}
+
+/** In place of waiting for hours. */
+export async function moveDeadline({ id }, times) {
+  await setTimers(db(), await db().action.update({ where: { id }, data: times }));
 }

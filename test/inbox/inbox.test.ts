@@ -90,9 +90,9 @@ test("a member learns nothing of other people's actions, and gets no preview of 
 
 test("only someone who may edit can preview other arguments, and only valid ones", async () => {
   const [{ id: actionId }] = await pendingOf(await run(payTo("previewed", 5)));
-  expect(await previewAction(auditor, { actionId })).toEqual({ before: 0, after: 5 });
+  expect(await previewAction(auditor, { actionId })).toEqual({ before: 0, after: 5, id: expect.any(String) });
   const edit = (actor, amount) => previewAction(actor, { actionId, args: { amount } });
-  expect(await edit(reviewer, 7)).toEqual({ before: 0, after: 7 });
+  expect(await edit(reviewer, 7)).toEqual({ before: 0, after: 7, id: expect.any(String) });
   await expect(edit(auditor, 7)).rejects.toMatchObject({ code: "forbidden" });
   await expect(edit(reviewer, "7")).rejects.toMatchObject({ code: "invalid" });
   const [vague] = await pendingOf(await run(call("vague")));

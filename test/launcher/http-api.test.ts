@@ -57,6 +57,23 @@ test("the launcher uses the config in its working folder, and prints the admin's
   expect((await fetch(`${url}/api/health`)).status).toBe(200);
 });
 
+test("an edit with a number that would be rounded is refused, and names it", async () => {
+  const [action] = await pending(await started(call("pay", { amount: 5 })));
+  for (const digits of ["1234567890123456789", "0.12345678901234567891"]) {
+    const answer = await fetch(`${url}/api/v1/actions/${action.id}/decision`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${TOKEN}`, "content-type": "application/json" },
+      body: `{"type":"edit","args":{"amount":${digits}}}`,
+    });
+    expect([answer.status, (await answer.json()).error.message]).toEqual([
+      422,
+      expect.stringContaining(digits),
+    ]);
+  }
+  expect((await api.get(`/actions/${action.id}`)).body).toMatchObject({ status: "pending", revision: 1 });
+  await api.post(`/threads/${action.threadId}/stop`, {});
+});
+
 test("a thread is asked, answered, edited, forked, stopped and retried", async () => {
   const id = await started(
     call("ask", { questions: ["How much?"] }),

@@ -44,5 +44,7 @@ test.skipIf(!postgresUrl())("a web process and a worker ride out a crash of the 
   events.length = 0;
   await api.post(`/actions/${(await pendingOf(id))[0].id}/decision`, { type: "approve" });
   expect([await settled(id), ledger.read("pay").length]).toEqual(["idle", 2]);
-  await expect.poll(() => events).toContainEqual({ type: "action", threadId: id });
+  await expect
+    .poll(() => events)
+    .toContainEqual({ type: "action", threadId: id, actionId: expect.any(String) });
 });

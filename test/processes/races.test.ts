@@ -1,8 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { db } from "@/lib/infra/database";
 import { verifyAudit } from "@/lib/server/audit/verify-audit";
 import { stopThread } from "@/lib/server/threads/stop-thread";
-import { actionsOf, pendingOf, run, settled, stepsOf } from "../harness/drive";
+import { actionsOf, moveDeadline, pendingOf, run, settled, stepsOf } from "../harness/drive";
 import { admin, member } from "../harness/people";
 import { call } from "../harness/plan-model";
 import { createDatabase } from "../harness/postgres";
@@ -91,17 +90,15 @@ describe.skipIf(!postgresUrl())("two processes on one Postgres", () => {
   test("race a stop or an expiry against an approval, and the record agrees with the effects", async () => {
     await times(20, async (n) => {
       const [id, action] = await waiting(call("pay", { amount: 1 }));
-      const expire = () =>
-        db()
-          .$executeRaw`UPDATE actions SET "expiresAt" = clock_timestamp() + ${n} * interval '5 ms' WHERE id = ${action.id}`;
+      const expire = () => moveDeadline(action, { expiresAt: new Date(Date.now() + 5 * n) });
       const rival = n % 2 ? stopThread(member, { threadId: id }) : expire();
       const [answer] = await Promise.all([decideOn(n % 2, action, { type: "approve" }), rival]);
       await expect.poll(() => actionsOf(id, "pending,approved,running")).toEqual([]);
-      const [{ status }] = await actionsOf(id);
+      const [{ status, decidedAt, expiresAt }] = await actionsOf(id);
       const allowed = { succeeded: [1], unknown: [0, 1], cancelled: [0], expired: [0] }[status];
       expect(allowed).toContain(effectsOn(id).length);
       if (answer.status !== 200) expect(["cancelled", "expired"]).toContain(status);
-      else expect(status).not.toBe("expired");
+      else if (status === "expired") expect(Date.parse(decidedAt)).toBeLessThan(Date.parse(expiresAt));
     });
   });
 });

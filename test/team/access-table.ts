@@ -81,6 +81,7 @@ export const ACCESS = {
   [`GET ${A}`]: [READERS],
   [`GET ${A}/receipt`]: [READERS],
   [`POST ${A}/decision`]: [deciders(), approve, "thread"],
+  [`POST ${A}/forecast`]: [deciders(), () => ({ args: { amount: 2 } })],
   [`POST ${A}/resolution`]: [deciders(409), () => ({ outcome: "retry" })],
   [`POST ${A}/preview`]: ["401 403 404 200 200 200"],
   [`POST ${A}/presence`]: [READERS, () => ({ state: "left" })],

@@ -3,7 +3,7 @@ import { text } from "node:stream/consumers";
 import { parse } from "csv-parse/sync";
 import { beforeAll, expect, test } from "vitest";
 import { subjectOfEntry } from "@/lib/domain/audit-wording";
-import { storyOf } from "@/lib/domain/receipt";
+import { signaturesOf, storyOf } from "@/lib/domain/receipt";
 import { db, transaction } from "@/lib/infra/database";
 import { appendAudit } from "@/lib/server/audit/append-audit";
 import { checkExport } from "@/lib/server/audit/check-export";
@@ -54,20 +54,17 @@ test("one search finds who let a call through, what they saw and what ran, after
   expect(storyOf(receipt)).toMatchObject({
     status: "succeeded",
     terms: { approvals: 2 },
-    decisions: [
-      {
-        actor: { id: reviewer.id },
-        details: { argsSeen: { amount: 180 }, args: { amount: 90 }, value: "Half was used" },
-      },
-      { actor: { id: otherReviewer.id }, details: { argsSeen: { amount: 90 } } },
-    ],
-    ranWith: { amount: 90, to: "1042" },
-    result: "paid 90",
+    attempts: [{ args: { amount: 90, to: "1042" }, outcome: "paid 90" }],
   });
-  expect(receipt.entries.map(subjectOfEntry)).toEqual([
-    "Refund order 1042",
-    ...Array(4).fill("Edited from: Refund order 1042"),
+  expect(signaturesOf(receipt)).toMatchObject([
+    {
+      entry: { actor: { id: reviewer.id }, details: { value: "Half was used" } },
+      editedFrom: { amount: 180 },
+      args: { amount: 90 },
+    },
+    { entry: { actor: { id: otherReviewer.id } }, editedFrom: null, args: { amount: 90 } },
   ]);
+  expect(receipt.entries.map(subjectOfEntry)).toEqual(Array(5).fill("Refund order 1042"));
   expect(await found({ threadId, type: "thread" })).toEqual(["thread.created", "thread.deleted"]);
   expect(await found({ actorId: otherReviewer.id })).toEqual(["action.decided"]);
   for (const none of [{ q: "%" }, { q: "refund 1043" }, { to: "2020-01-01" }, { from: "2999-01-01" }])
@@ -95,10 +92,12 @@ test("insights count each decision once, and point out what is always approved o
   const insights = await getInsights(reviewer, { days: 7 });
   expect(insights).toMatchObject({
     backlog: { count: 2, ages: [0, 0, 0, 0, 2].map((count) => ({ count })) },
-    decisions: { count: 30 },
+    decisions: { count: 31 },
     tools: [
       { tool: "tip", approved: 20, letThrough: 1 },
       { tool: "ship", approved: 7, edited: 1, rejected: 2 },
+      // Its thread has been deleted.
+      { tool: "pay", edited: 1 },
     ],
     agents: [{ agent: "test", calls: 1, inputTokens: 7, outputTokens: 8, cost: 0.75 }],
     findings: [

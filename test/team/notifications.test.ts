@@ -8,7 +8,7 @@ import { retryWebhook, testWebhook } from "@/lib/server/notifications/manage-web
 import { createThread } from "@/lib/server/threads/create-thread";
 import { stopThread } from "@/lib/server/threads/stop-thread";
 import { useApp } from "../harness/app";
-import { actionsOf, begin, decide, decideNext, pendingOf, run } from "../harness/drive";
+import { actionsOf, begin, decide, decideNext, moveDeadline, pendingOf, run } from "../harness/drive";
 import { admin, auditor, member, otherMember, otherReviewer, reviewer } from "../harness/people";
 import { call } from "../harness/plan-model";
 import { testTools } from "../harness/tools";
@@ -50,10 +50,7 @@ test("new, expiring and unknown actions are announced once each, signed, and as 
   const [payment, hanging] = (await pendingOf(threadId)).sort((a, b) => b.tool.localeCompare(a.tool));
   await received("/signed", 2);
   const inMinutes = (minutes) => new Date(Date.now() + minutes * 60_000);
-  await db().action.update({
-    where: { id: payment.id },
-    data: { createdAt: inMinutes(-210), expiresAt: inMinutes(30) },
-  });
+  await moveDeadline(payment, { createdAt: inMinutes(-210), expiresAt: inMinutes(30) });
   await received("/signed", 3);
   await decide(hanging);
   await until("it runs", async () => (await actionsOf(threadId, "running")).length > 0);
@@ -111,6 +108,15 @@ test("a message is given up after its last attempt, until an admin has it sent a
   receiver.answer = () => 200;
   await retryWebhook(admin, { webhookId });
   await expect.poll(() => viewOf(hook)).toMatchObject({ failing: 0 });
+});
+
+test("jobs that the queue lacks, as after a restore, are made again when a worker starts", async () => {
+  const webhookId = (await add("/restored")).id;
+  await app.start(agent, { COUNTERSIGN_WORKER: "off" });
+  await testWebhook(admin, { webhookId });
+  await db().$executeRaw`DELETE FROM graphile_worker._private_jobs`;
+  await app.start(agent);
+  expect(await received("/restored", 1)).toHaveLength(1);
 });
 
 test("a browser is alerted only to what its person can still decide", async () => {

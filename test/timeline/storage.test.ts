@@ -38,7 +38,8 @@ async function copiesOf(text, more = {}) {
   return (await db().$queryRawUnsafe(`SELECT (${counts.join(" + ")})::int AS n`, text))[0].n;
 }
 
-const anywhere = (text) => copiesOf(text, { steps: "t::text", actions: "t::text", threads: "t::text" });
+/** Apart from the record, which keeps an action's arguments. */
+const anywhere = (text) => copiesOf(text, { steps: "t::text", threads: "t::text" });
 
 test("each message and each file version is stored once, through turns and forks", async () => {
   const content = "a line of the file ".repeat(200);
@@ -86,7 +87,11 @@ describe("deleting a thread", () => {
     expect(await anywhere("private-words")).toBe(0);
     await expect(threadOf(id)).rejects.toMatchObject({ code: "not_found" });
     expect((await listThreads(member)).items.map((thread) => thread.id)).not.toContain(id);
-    expect(await stepsOf(grandchild)).toEqual(before);
+    const parted = ({ actions, ...step }) => ({
+      ...step,
+      actions: actions?.map((one) => ({ ...one, threadDeleted: true })),
+    });
+    expect(await stepsOf(grandchild)).toEqual(before.map(parted));
 
     const family = [grandchild];
     for (const step of before) {

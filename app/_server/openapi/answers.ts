@@ -14,6 +14,7 @@ import {
   ROLES,
   type TokenView,
 } from "@/lib/domain/people";
+import type { FileSnapshot, Forecast } from "@/lib/domain/review";
 import type { ThreadView } from "@/lib/domain/thread";
 import type { UsageTotal } from "@/lib/domain/usage";
 import type { ApiAction } from "../api-action";
@@ -38,6 +39,7 @@ const amount = z.number().nullable();
 const anyJson = z.unknown() as z.ZodType<Json>;
 const jsonObject = z.record(text, anyJson);
 const person = z.object({ id: text, name: text });
+const rewrite = z.object({ stepId: text, tool: text.nullable().describe("Null for a reply"), by: person });
 const decisionType = oneOf([...DECISION_TYPES, ...RESOLUTIONS]);
 
 export const nothing = z.object({});
@@ -92,24 +94,46 @@ export const thread = named<ThreadView>(
 export const action = named<ApiAction>(
   "Action",
   z.object({
-    ...{ id: text, threadId: text, stepId: text.nullable(), batchId: text.nullable() },
+    ...{ id: text, threadId: text.nullable(), threadDeleted: flag },
+    ...{ stepId: text.nullable(), batchId: text.nullable() },
     kind: oneOf(["approval", "question"]),
     status: oneOf(ACTION_STATUSES),
     ...{ agent: text, subagentPath: z.array(text), tool: text, summary: text, requester: person },
+    askedBy: text.nullable().describe("The tool, or `middleware`, that asked for this with `interrupt()`"),
+    summaryOutdated: flag.describe("Whether an edit of format 1 left the proposal's summary in place"),
+    rewrites: z.array(rewrite).describe("What people rewrote in the conversation that led to it"),
     args: jsonObject.describe("While it is pending, what an approval approves. Afterwards, the proposal"),
     proposedArgs: jsonObject,
     currentArgs: jsonObject,
+    inputArgs: jsonObject
+      .nullable()
+      .describe("What the tool's schema makes `currentArgs` from, if that differs"),
     executedArgs: jsonObject.nullable(),
     revision: count,
+    revisions: z.array(
+      z.object({ revision: count, summary: text, args: jsonObject, approvalsNeeded: count, at: time }),
+    ),
+    edited: flag,
+    attempt: count.describe("The number of the latest attempt, or zero"),
+    attempts: z.array(
+      z.object({
+        ...{ attempt: count, revision: count, status: oneOf(ACTION_STATUSES), outcome: text.nullable() },
+        late: flag.describe("Whether its result came after it had been given up"),
+        ...{ startedAt: time, endedAt: time.nullable() },
+      }),
+    ),
     schema: jsonObject.nullable().describe("The JSON Schema of the arguments, or of a question's answer"),
     allowedDecisions: z.array(oneOf(DECISION_TYPES)),
     approvalsNeeded: count,
+    approvals: count.describe("How many people have approved the next attempt, while it waits for more"),
     rejectReasons: z.array(text),
     decisions: z.array(
       z.object({
         type: decisionType,
         by: person,
         revision: count,
+        attempt: count.describe("How many attempts there had been"),
+        counts: flag.describe("Whether it is its author's approval"),
         args: jsonObject.nullable(),
         value: anyJson,
         at: time,
@@ -123,6 +147,19 @@ export const action = named<ApiAction>(
   }),
 );
 
+export const forecast = named<Forecast>(
+  "Forecast",
+  z.object({
+    args: jsonObject.describe("The values that the tool would get"),
+    inputArgs: jsonObject.describe("What to send as the edit's `args` to get exactly those"),
+    ...{ transformed: flag, changed: flag, summary: text, approvalsNeeded: count },
+    reviewers: z
+      .array(z.array(text))
+      .describe("Lists of roles and email addresses. A person must be on every list"),
+    restriction: text.nullable().describe("Why it would not count as the caller's approval"),
+  }),
+);
+
 export const step = named(
   "Step",
   z.object({
@@ -131,7 +168,8 @@ export const step = named(
     ...{ createdAt: time, startedAt: time.nullable(), finishedAt: time.nullable() },
     ...{ author: person.optional(), tool: text.optional(), args: jsonObject.optional() },
     attachments: z.array(z.object({ name: text, bytes: count })).optional(),
-    result: z.object({ text, isError: flag }).nullish(),
+    editedBy: person.optional().describe("Who rewrote this reply in a fork"),
+    result: z.object({ text, isError: flag, editedBy: person.optional() }).nullish(),
   }),
 );
 
@@ -179,6 +217,10 @@ export const receipt = named<Receipt>(
   z.object({
     ...{ actionId: text, threadId: text.nullable(), threadDeleted: flag, requester: person.nullable() },
     entries: z.array(entry),
+    rewrites: z.array(rewrite),
+    files: (pageData as unknown as z.ZodType<FileSnapshot>)
+      .nullable()
+      .describe("What the card's diff was made from"),
     altered: z.array(count).describe("The entries that no longer match their hashes"),
   }),
 );

@@ -2,6 +2,7 @@ import type { z } from "zod";
 import { decisionSchema } from "@/lib/domain/action";
 import { pagingSchema } from "@/lib/domain/page";
 import { announcePresenceSchema } from "@/lib/server/actions/announce-presence";
+import { forecastEditSchema } from "@/lib/server/actions/draft-edit";
 import { listActionsSchema } from "@/lib/server/actions/list-actions";
 import { listQueueSchema } from "@/lib/server/actions/list-queue";
 import { previewActionSchema } from "@/lib/server/actions/preview-action";
@@ -69,7 +70,7 @@ export const ROUTES: Route[] = [
   route("POST /threads", "createThread", "Start a thread", a.created, createThreadSchema, 201),
   route(`GET ${T}`, "getThread", "A thread and its status", a.thread),
   route(`PATCH ${T}`, "renameThread", "Rename a thread", a.nothing, renameThreadSchema),
-  route(`DELETE ${T}`, "deleteThread", "Delete a thread. Its audit entries stay", a.nothing),
+  route(`DELETE ${T}`, "deleteThread", "Delete a thread. Its actions and audit entries stay", a.nothing),
   route(`POST ${T}/messages`, "sendMessage", "Send a message", a.nothing, sendMessageSchema, 202),
   route(`POST ${T}/stop`, "stopThread", "Stop the run, and cancel what it waits for", a.nothing, undefined, 202),
   route(`POST ${T}/retry`, "retryThread", "Go on after a failure or a stop", a.nothing, undefined, 202),
@@ -90,6 +91,7 @@ export const ROUTES: Route[] = [
   route("GET /alerts", "listAlerts", "The newest actions that need the caller", a.pageOf(a.alert), pagingSchema),
   route(`GET ${A}`, "getAction", "An action", a.action),
   route(`POST ${A}/decision`, "decideAction", "Approve, edit, reject or respond", a.action, decisionSchema),
+  route(`POST ${A}/forecast`, "forecastEdit", "What an edit would come to", a.forecast, forecastEditSchema),
   route(`POST ${A}/resolution`, "resolveAction", "Settle an unknown outcome", a.action, resolveActionSchema),
   route(`POST ${A}/preview`, "previewAction", "Run the rule's preview", a.pageData, previewActionSchema),
   route(`POST ${A}/presence`, "announcePresence", "Tell others that the card is open", a.nothing, announcePresenceSchema),

@@ -1,6 +1,7 @@
 import { isSandboxBackend } from "deepagents";
 import type { AgentMiddleware, ReactAgent } from "langchain";
 import { StartupError } from "@/lib/domain/errors";
+import { jsonEqual } from "@/lib/domain/json";
 import type { AgentConfig } from "../config";
 import { requirePermit } from "../gate/permit";
 import { backendOf, backendWarnings, foldersOutsideState } from "../harness/backends";
@@ -11,7 +12,7 @@ import { type Runnable, runAgent } from "../run/run-agent";
 import { contractIn, GraphBuilder } from "./build-graph";
 import { checkRulesNameTools, fileRuleWarnings } from "./check-rules";
 import { outlineOf } from "./outline";
-import type { NamedTool } from "./scope";
+import type { NamedTool, Scope } from "./scope";
 
 export type BuildOptions = {
   defaultModel: string | undefined;
@@ -60,15 +61,20 @@ export async function buildAgent(
     if (gatedTools.has(tool.name)) requirePermit(tool);
   }
 
+  const scopeAt = (subagentPath: string[]): Scope | undefined =>
+    scopes.find(({ path }) => jsonEqual(path, subagentPath));
   const runnable: Runnable = {
     graph: agent.graph,
     gatedTools,
     backend: config.backend,
     // Redaction sees only the finished reply.
     streaming: config.streaming ?? !config.middleware?.some(isRedaction),
-    async context({ requester: user, threadId }) {
-      return { ...(await config.context?.({ user, threadId })), user, threadId };
-    },
+    context: async ({ user, threadId }) => ({
+      ...(await config.context?.({ user, threadId })),
+      user,
+      threadId,
+    }),
+    rulesIn: (subagentPath) => (tool) => scopeAt(subagentPath)?.rules.get(tool) ?? [],
   };
   return {
     view: {
@@ -80,11 +86,12 @@ export async function buildAgent(
       foldersOutside: foldersOutsideState(config.backend),
     },
     findTool(subagentPath, toolName) {
-      const scope = scopes.find(({ path }) => JSON.stringify(path) === JSON.stringify(subagentPath));
+      const scope = scopeAt(subagentPath);
       const tool = scope && [...scope.tools, ...builtIn].find((one) => one.name === toolName);
-      const preview = scope?.rules.get(toolName)?.findLast((rule) => rule.preview)?.preview;
-      return tool && { ...contractIn(scope, tool), preview };
+      return tool && contractIn(scope, tool);
     },
+    rulesIn: async (subagentPath) => scopeAt(subagentPath) && runnable.rulesIn(subagentPath),
+    context: runnable.context,
     channels: () => agent.graph.channels,
     servers: new Map(),
     inspect: async () => ({ outline: outlineOf(name, config, scopes, builtIn), unavailable: null }),

@@ -1,8 +1,8 @@
 import type { AgentOutline, RuleView, ToolView } from "@/lib/domain/agent";
 import type { AgentConfig, Rule } from "../config";
 import { TASK_TOOL } from "../gate/call-tool";
-import { strictestTerms } from "../gate/evaluate-rules";
 import { mayExecute } from "../harness/backends";
+import { strictestTerms } from "../rules/evaluate-rules";
 import type { NamedTool, Scope } from "./scope";
 
 type Described = NamedTool & { description?: string; metadata?: { mcpServer?: string } };

@@ -1,5 +1,5 @@
 import type { AgentConfig, InterruptOn } from "../config";
-import type { Rules } from "../gate/rules";
+import type { Rules } from "../rules/rules";
 
 export type NamedTool = { name: string };
 

@@ -1,9 +1,12 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
+import { isGraphInterrupt } from "@langchain/langgraph";
 import type { ToolCallHandler, ToolCallRequest } from "langchain";
+import type { Values, Verdict } from "@/lib/domain/action";
 import type { JsonObject } from "@/lib/domain/json";
+import type { ToolContract } from "../registry";
 import type { Run, ToolOutput } from "../run/run-context";
 import type { CallSite } from "../run/run-contract";
-import { withPermit } from "./permit";
+import { type Granted, withPermit } from "./permit";
 
 export const TASK_TOOL = "task";
 export const SEND_KEY = "__pregel_send";
@@ -15,12 +18,17 @@ export type GateCall = {
   site: CallSite;
   request: ToolCallRequest;
   handler: ToolCallHandler;
+  /** Nothing if the agent has no such tool. */
+  readonly contract: ToolContract | undefined;
+  judge(values: Values): Promise<Verdict>;
 };
 
 export type StateWrite = [channel: string, value: unknown];
 
-type Options = {
+export type CallOptions = {
   args?: JsonObject;
+  /** Set if the ledger has granted the call, and will be told how it ends. */
+  granted?: Omit<Granted, "tool">;
   actionId?: string;
   /** Hears what the tool writes to graph state directly, beside its result. */
   onWrites?: (writes: StateWrite[]) => void;
@@ -28,7 +36,7 @@ type Options = {
 
 type Invocable = { invoke(input: unknown, config: RunnableConfig): Promise<unknown> };
 
-function withOptions(tool: Invocable, isTask: boolean, { actionId, onWrites }: Options): Invocable {
+function withOptions(tool: Invocable, isTask: boolean, { actionId, onWrites }: CallOptions): Invocable {
   function invoke(input: unknown, config: RunnableConfig): Promise<unknown> {
     // Always set, so that a call inside a gated subagent never takes the subagent's id for its own.
     const configurable: Record<string, unknown> = { ...config.configurable, actionId };
@@ -46,19 +54,24 @@ function withOptions(tool: Invocable, isTask: boolean, { actionId, onWrites }: O
 }
 
 /** The only place where a tool starts. */
-export async function callTool(call: GateCall, options: Options = {}): Promise<ToolOutput> {
-  const { run, request, handler, site } = call;
+export async function callTool(call: GateCall, options: CallOptions = {}): Promise<ToolOutput> {
+  const { run, key, request, handler, site } = call;
   await run.request.store.confirmLease().catch(run.fail);
   run.signal.throwIfAborted();
   const isTask = site.tool === TASK_TOOL;
   const tool = request.tool && withOptions(request.tool as Invocable, isTask, options);
   const toolCall = { ...request.toolCall, args: options.args ?? request.toolCall.args };
-  const running = withPermit(site.tool, async () =>
+  const granted = options.granted && request.tool && { ...options.granted, tool: request.tool };
+  const running = withPermit(site.tool, granted, async () =>
     handler({ ...request, toolCall, tool } as ToolCallRequest),
   );
   if (!isTask) run.running.add(running);
   try {
     return await running;
+  } catch (error) {
+    if (isGraphInterrupt(error) && !isTask)
+      for (const { id = "" } of error.interrupts) run.askers.set(id, { site, callKey: key });
+    throw error;
   } finally {
     run.running.delete(running);
   }

@@ -1,17 +1,18 @@
 import { type AgentMiddleware, createMiddleware, type ToolCallRequest } from "langchain";
-import type { JsonObject } from "@/lib/domain/json";
+import { type JsonObject, nestsDeeperThan } from "@/lib/domain/json";
+import { LIMITS, roundedNumbers } from "@/lib/domain/limits";
 import type { FileSnapshot } from "@/lib/domain/review";
 import { shortHash } from "@/lib/infra/hash";
 import { findCaller, modelStepId, toolStepId } from "../history/step-bodies";
 import type { ToolContract } from "../registry";
+import { evaluateRules } from "../rules/evaluate-rules";
+import type { Rules } from "../rules/rules";
 import { currentRun, currentTask, type ToolOutput } from "../run/run-context";
 import type { CallSite, GateAction } from "../run/run-contract";
 import { callTool, type GateCall, TASK_TOOL } from "./call-tool";
-import { evaluateRules } from "./evaluate-rules";
-import { GATE_KEY_PREFIX, waitFor } from "./gate-interrupt";
-import * as replies from "./replies";
-import type { Rules } from "./rules";
-import { replayAction, resumeAction, runAction } from "./run-action";
+import { cancelledReply, followActions, leadOf } from "./follow-actions";
+import { GATE_KEY_PREFIX } from "./gate-interrupt";
+import { invalidArgsText, reply } from "./replies";
 
 export type GateOptions = {
   /** Unique among an agent and its subagents, because deepagents merges middleware by name. */
@@ -24,81 +25,60 @@ export type GateOptions = {
   filesAtStake(request: ToolCallRequest, args: JsonObject): Promise<FileSnapshot | null>;
 };
 
-const { reply } = replies;
+/** JSON writes a number this large with an exponent, as a magnitude. */
+const MAGNITUDE = 1e21;
 
-/** A call that a new message overtook. */
-async function cancel(
-  { run, request, site }: GateCall,
-  wasGated: boolean,
-  action?: GateAction,
-): Promise<ToolOutput> {
-  if (site.tool === TASK_TOOL && site.stepId) {
-    const finished = await run.request.store.finishedCalls(site.stepId).catch(run.fail);
-    if (finished.length > 0) return reply(request, replies.cancelledTaskText(finished), "error");
-  }
-  return reply(request, wasGated ? replies.cancelledText(action) : replies.CUT_SHORT_TEXT, "error");
+function isOutdated({ contract, site }: GateCall, own: GateAction): boolean {
+  const isOpen = own.status === "pending" || own.status === "approved" || own.status === "paused";
+  return isOpen && (site.tool !== own.tool || !contract?.fits(own));
 }
 
-/** Does what the row says, whatever the rule now says and whatever arguments the request now has. */
-async function follow(call: GateCall, action: GateAction): Promise<ToolOutput> {
-  const { request } = call;
-  switch (action.status) {
-    case "pending":
-    case "unknown":
-    case "running":
-      throw waitFor(call.key);
-    case "approved":
-      return runAction(call, action);
-    case "paused":
-      return resumeAction(call, action);
-    case "succeeded":
-    case "failed":
-      return replayAction(call, action);
-    case "rejected":
-      return reply(request, replies.rejectedText(action), "error");
-    case "responded":
-      return reply(request, replies.respondedText(action), "success");
-    case "expired":
-      return reply(request, replies.EXPIRED_TEXT, "error");
-    case "cancelled":
-      return cancel(call, true, action);
-  }
+function callUngated(call: GateCall): Promise<ToolOutput> | ToolOutput {
+  const { args } = call.request.toolCall;
+  const rounded = nestsDeeperThan(args, LIMITS.nestingLevels) ? [] : roundedNumbers(args, MAGNITUDE);
+  return rounded.length > 0 ? reply(call.request, invalidArgsText(rounded), "error") : callTool(call);
+}
+
+/** A call that has no action yet. It gets one, or its answer. */
+async function firstPass(call: GateCall, options: GateOptions): Promise<ToolOutput | GateAction> {
+  const { run, key, request, site } = call;
+  const isGated = options.rules.has(site.tool);
+  if (run.closing) return cancelledReply(call, isGated);
+  if (!isGated && site.tool !== TASK_TOOL) return callUngated(call);
+  if (!call.contract) return reply(request, `Error: the tool ${site.tool} is not available.`, "error");
+
+  const { check, schema, schemaHash } = call.contract;
+  const checked = await check(request.toolCall.args);
+  if (!checked.ok) return reply(request, invalidArgsText(checked.fields), "error");
+  if (!isGated) return callTool(call);
+
+  const { args, input } = checked;
+  const verdict = await call.judge({ args, input });
+  const repeatable = site.tool === TASK_TOOL || (await options.isRepeatable(request, args));
+  const files = verdict.terms.approvals > 0 ? await options.filesAtStake(request, args) : null;
+  const described = { ...site, ...verdict, args, input, schema, schemaHash, repeatable, files };
+  return run.request.store.propose({ ...described, kind: "approval", key, callKey: key }).catch(run.fail);
 }
 
 async function pass(call: GateCall, options: GateOptions, earlier?: ToolOutput): Promise<ToolOutput> {
-  const { run, key, request, site } = call;
+  const { run, key } = call;
   const { store } = run.request;
-  const tool = request.tool as { name: string } | undefined;
-
-  const existing = await store.findAction(key).catch(run.fail);
-  if (existing) {
-    if (earlier) return earlier;
-    const isOutdated =
-      !tool || tool.name !== existing.tool || options.contractFor(tool).schemaHash !== existing.schemaHash;
-    if (!isOutdated || !["pending", "approved", "paused"].includes(existing.status))
-      return follow(call, existing);
-    const outcome = `The tool ${existing.tool} was changed or removed after this call was proposed.`;
-    await store.settle(existing, { status: "cancelled", outcome }).catch(run.fail);
+  const found = await store.findActions(key).catch(run.fail);
+  let lead = leadOf(call, found);
+  if (lead && earlier) return earlier;
+  if (found.own && isOutdated(call, found.own)) {
+    const cause = `The tool ${found.own.tool} was changed or removed after this call was proposed.`;
+    await store.cancel(found.own, cause).catch(run.fail);
     // Read again: a person may have rejected it in the meantime.
-    return follow(call, (await store.findAction(key).catch(run.fail)) ?? existing);
+    return pass(call, options);
   }
-
-  const rules = options.rules.get(site.tool);
-  if (run.closing) return cancel(call, rules !== undefined);
-  if (!rules && site.tool !== TASK_TOOL) return callTool(call);
-  if (!tool) return reply(request, `Error: the tool ${site.tool} is not available.`, "error");
-
-  const { check, schema, schemaHash } = options.contractFor(tool);
-  const checked = await check(request.toolCall.args);
-  if (!checked.ok) return reply(request, replies.invalidArgsText(checked.fields), "error");
-  if (!rules) return callTool(call);
-
-  const { args } = checked;
-  const verdict = await evaluateRules(rules, request, site.tool, args);
-  const repeatable = site.tool === TASK_TOOL || (await options.isRepeatable(request, args));
-  const files = verdict.terms.approvals > 0 ? await options.filesAtStake(request, args) : null;
-  const proposal = { ...site, ...verdict, key, args, schema, schemaHash, repeatable, files };
-  return follow(call, await store.propose(proposal).catch(run.fail));
+  if (!lead) {
+    const first = await firstPass(call, options);
+    if (!("everStarted" in first)) return first;
+    lead = found.own = first;
+  }
+  const output = await followActions(call, found, lead);
+  return output === "changed" ? pass(call, options) : output;
 }
 
 function siteOf(request: ToolCallRequest, graphNamespace: string, subagentPath: string[]): CallSite {
@@ -122,11 +102,25 @@ export function createGate(options: GateOptions): AgentMiddleware {
       const task = currentTask();
       const site = siteOf(request, task.graphNamespace, options.subagentPath);
       const key = GATE_KEY_PREFIX + shortHash(task.namespace, request.toolCall.id ?? "");
-      run.tasks.set(task.id, { startedAt: new Date(), site });
+      run.tasks.set(task.id, { startedAt: new Date(), site, key });
+      const { toolCall, ...around } = request;
+      const call: GateCall = {
+        ...{ run, key, site, request, handler },
+        get contract() {
+          return request.tool && options.contractFor(request.tool as { name: string });
+        },
+        judge: (values) =>
+          evaluateRules(options.rules.get(site.tool) ?? [], {
+            ...values,
+            tool: site.tool,
+            callId: toolCall.id,
+            around,
+          }),
+      };
       // Middleware that calls twice at once must not find the row approved twice.
       const turn = Promise.resolve(run.turns.get(key))
         .catch(() => undefined)
-        .then((earlier) => pass({ run, key, site, request, handler }, options, earlier));
+        .then((earlier) => pass(call, options, earlier));
       run.turns.set(key, turn);
       return turn;
     },

@@ -1,6 +1,7 @@
 import { Validator } from "@langchain/core/utils/json_schema";
 import type { FieldError } from "@/lib/domain/errors";
 import { isJsonObject, isRecord, type Json, type JsonObject } from "@/lib/domain/json";
+import { roundedNumbers } from "@/lib/domain/limits";
 import { shortHash } from "@/lib/infra/hash";
 import type { CheckedArgs } from "../registry";
 
@@ -48,8 +49,8 @@ export function checkAgainstJsonSchema(args: unknown, schema: JsonObject): Check
   if (!isRecord(args))
     return { ok: false, fields: [{ path: [], message: "Give the arguments as an object" }] };
   const shaped = shapeToSchema(args as JsonObject, schema) as JsonObject;
-  const fields = jsonSchemaErrors(shaped, schema);
-  return fields.length > 0 ? { ok: false, fields } : { ok: true, args: shaped };
+  const fields = [...roundedNumbers(shaped), ...jsonSchemaErrors(shaped, schema)];
+  return fields.length > 0 ? { ok: false, fields } : { ok: true, args: shaped, input: null };
 }
 
 const ANNOTATIONS = new Set(["description", "title", "default", "examples", "$schema"]);
@@ -66,4 +67,18 @@ function shapeOf(schema: Json, keysAreNames: boolean): Json {
 
 export function hashSchema(schema: JsonObject): string {
   return shortHash(JSON.stringify(shapeOf(schema, false)));
+}
+
+/** A field that gains or loses a default leaves or joins `required`, which makes no other tool of it. */
+export function differsOnlyInDefaults(a: JsonObject, b: JsonObject): boolean {
+  function withoutDefaulted(_key: string, value: Json): Json {
+    if (!isJsonObject(value) || !isJsonObject(value.properties) || value.type !== "object") return value;
+    const { properties, required } = value;
+    const lacksDefault = (name: Json): boolean =>
+      (properties[String(name)] as JsonObject)?.default === undefined;
+    return { ...value, required: Array.isArray(required) ? required.filter(lacksDefault) : [] };
+  }
+  const hash = (schema: JsonObject): string =>
+    hashSchema(JSON.parse(JSON.stringify(schema, withoutDefaulted)));
+  return hash(a) === hash(b);
 }

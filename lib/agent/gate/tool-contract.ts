@@ -9,9 +9,10 @@ import {
   jsonEqual,
   toJsonText,
 } from "@/lib/domain/json";
-import { pastJsonLimit } from "@/lib/domain/limits";
+import { pastJsonLimit, roundedNumbers } from "@/lib/domain/limits";
 import type { CheckedArgs, ToolContract } from "../registry";
-import { checkAgainstJsonSchema, hashSchema, shapeToSchema } from "./json-schema";
+import { checkAgainstJsonSchema, differsOnlyInDefaults, hashSchema, shapeToSchema } from "./json-schema";
+import { shownValues, withAdditions } from "./shown-values";
 
 const refuse = (message: string): CheckedArgs => ({ ok: false, fields: [{ path: [], message }] });
 
@@ -24,26 +25,39 @@ function asJson(value: unknown): JsonObject | undefined {
   }
 }
 
+/** The tool parses its arguments itself, so this also finds an input that gives the same values every time. */
 async function checkAgainstZod(
-  args: JsonObject,
+  given: JsonObject,
   zod: InteropZodType,
   schema: JsonObject,
 ): Promise<CheckedArgs> {
-  const first = await interopSafeParseAsync(zod, args);
+  const first = await interopSafeParseAsync(zod, structuredClone(given));
   if (!first.success) return { ok: false, fields: toFieldErrors(first.error.issues) };
-  // The tool parses its arguments again. If that would change them again, keep them as they were given.
-  const parsed = asJson(first.data);
-  const second = parsed && (await interopSafeParseAsync(zod, parsed));
-  const isSettled = second?.success && jsonEqual(asJson(second.data), parsed);
-  return { ok: true, args: isSettled && parsed ? parsed : (shapeToSchema(args, schema) as JsonObject) };
+  const args = shownValues(first.data);
+  const tooLarge = pastJsonLimit(args);
+  if (tooLarge) return refuse(tooLarge);
+  const filled = shapeToSchema(withAdditions(given, args), schema) as JsonObject;
+  const rounded = [roundedNumbers(args), roundedNumbers(filled)].find((fields) => fields.length > 0);
+  if (rounded) return { ok: false, fields: rounded };
+  for (const input of [args, filled, given]) {
+    // A transform may throw on its own output.
+    const again = await interopSafeParseAsync(zod, structuredClone(input)).catch(() => undefined);
+    if (again?.success && jsonEqual(shownValues(again.data), args))
+      return { ok: true, args, input: jsonEqual(input, args) ? null : input, parsed: { value: again.data } };
+  }
+  return refuse("The tool's schema makes other values each time, so nobody could approve them");
 }
 
 function createContract(given: unknown): ToolContract {
   const zod = isInteropZodSchema(given) ? given : undefined;
   const schema = asJson(zod ? toJsonSchema(zod) : given) ?? {};
+  const schemaHash = hashSchema(schema);
   return {
     schema,
-    schemaHash: hashSchema(schema),
+    schemaHash,
+    fits: (earlier) =>
+      earlier.schemaHash === schemaHash ||
+      (earlier.schemaHash !== null && differsOnlyInDefaults(fromJsonText(earlier.schema ?? "{}"), schema)),
     async check(args) {
       if (!isRecord(args)) return refuse("Give the arguments as an object");
       const tooLarge = pastJsonLimit(args);

@@ -2,9 +2,10 @@ import { isGraphBubbleUp } from "@langchain/langgraph";
 import { type AgentMiddleware, createMiddleware, ToolInvocationError } from "langchain";
 import { causesOf, errorMessage } from "@/lib/domain/errors";
 import { redact } from "@/lib/infra/redact";
+import { failureOf } from "../run/failure-of";
 import { currentRun } from "../run/run-context";
 import { TASK_TOOL } from "./call-tool";
-import { GATE_KEY_PREFIX, waitFor } from "./gate-interrupt";
+import { haltWith } from "./gate-interrupt";
 import { requirePermit } from "./permit";
 import { reply } from "./replies";
 
@@ -27,9 +28,8 @@ export const toolErrorMiddleware: AgentMiddleware = createMiddleware({
     } catch (error) {
       if (isGraphBubbleUp(error) || run.signal.aborted) throw error;
       if (request.toolCall.name !== TASK_TOOL) return reply(request, errorText(error), "error");
-      // A subagent's model failed. Throwing would abort the calls beside it, so the run fails once they end.
-      run.failure ??= error;
-      throw waitFor(`${GATE_KEY_PREFIX}failed`);
+      // A subagent's model failed.
+      throw haltWith(failureOf(error, run));
     }
   },
 });

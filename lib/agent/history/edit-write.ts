@@ -4,7 +4,7 @@ import { database } from "@/lib/infra/database";
 import type { Statement } from "../run/run-contract";
 import { HistorySaver } from "./history-saver";
 import { type Moment, messagesOf, readTuple } from "./read-state";
-import { findCaller, modelStepId, toolStepId } from "./step-bodies";
+import { stepIdOf } from "./step-bodies";
 
 function rewritten(message: BaseMessage, text: string): BaseMessage {
   const { id, name } = message;
@@ -53,11 +53,7 @@ export async function editWrite(
     channel === "messages" ? messagesOf({ messages: value }) : [],
   );
   const known = [...messagesOf(tuple.checkpoint.channel_values), ...written];
-  const target = written.findLast((message) => {
-    if (!ToolMessage.isInstance(message)) return modelStepId(namespace, message) === stepId;
-    const caller = findCaller(known, message.tool_call_id);
-    return caller && toolStepId(namespace, caller, message.tool_call_id) === stepId;
-  });
+  const target = written.findLast((message) => stepIdOf(namespace, message, known) === stepId);
   if (!target) return [];
 
   const replacement = rewritten(target, text);

@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
-import type { HistoryChange, Statement } from "../run/run-contract";
+import type { HistoryChange, Proposal, Statement } from "../run/run-contract";
 import { mergeStatements } from "./merge-statements";
 
-export type Entry = Omit<HistoryChange, "statements">;
+export type Entry = Omit<HistoryChange, "statements" | "asked"> & { asked: Promise<Proposal[]>[] };
 
 /** Commits a run's writes in the order that they were made. Those that wait together commit together. */
 export class Journal {
@@ -13,7 +13,7 @@ export class Journal {
 
   /** After one failure every later append fails too, so history never has a gap. */
   append(entry: Entry, statements: Promise<Statement[]>): Promise<void> {
-    statements.catch(() => {});
+    for (const later of [statements, ...entry.asked]) later.catch(() => {});
     if (this.#waiting.push({ ...entry, statements }) === 1) {
       // A task's output and the checkpoint after it are made in one turn of the event loop.
       this.#last = this.#last.then(() => setImmediate()).then(() => this.#flush());
@@ -34,7 +34,7 @@ export class Journal {
     await this.record({
       statements: mergeStatements(statements.flat()),
       steps: entries.flatMap((entry) => entry.steps),
-      questions: entries.flatMap((entry) => entry.questions),
+      asked: (await Promise.all(entries.flatMap((entry) => entry.asked))).flat(),
       frontier,
       clock,
     });

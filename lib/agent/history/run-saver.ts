@@ -10,9 +10,10 @@ import type {
 } from "@langchain/langgraph-checkpoint";
 import type { Pool } from "pg";
 import { afterCheckpoint, afterTaskAsks, afterTaskDone, type Frontier, toPin } from "@/lib/domain/frontier";
+import { TASK_TOOL } from "../gate/call-tool";
 import { isGateInterrupt } from "../gate/gate-interrupt";
+import { type Asker, interruptActions, MIDDLEWARE } from "../run/interrupt-actions";
 import type { Run } from "../run/run-context";
-import { toQuestion } from "../run/to-question";
 import { HistorySaver } from "./history-saver";
 import type { Entry, Journal } from "./journal";
 import { readStepsFromWrites, writtenMessages } from "./read-steps-from-writes";
@@ -25,12 +26,12 @@ const RESUME = "__resume__";
  * commits them with those writes.
  */
 export class RunSaver extends HistorySaver {
-  /** The ids of the interrupts that have reached the top of the graph. */
-  readonly interrupts = new Set<string>();
+  /** The values of the interrupts that have reached the top of the graph, by id. */
+  readonly interrupts = new Map<string, unknown>();
   /** The user steps that the next input checkpoint delivers. */
   delivering: string[] = [];
 
-  readonly #heads = new Map<string, { messages: BaseMessage[]; isInput: boolean }>();
+  readonly #heads = new Map<string, { state: object; messages: BaseMessage[]; isInput: boolean }>();
   readonly #next: { entry: Entry };
   #frontier: Frontier;
 
@@ -40,20 +41,24 @@ export class RunSaver extends HistorySaver {
     journal: Journal,
   ) {
     const { familyId, frontier, clock } = run.request;
-    const next = { entry: { steps: [], questions: [], frontier, clock } as Entry };
+    const next = { entry: { steps: [], asked: [], frontier, clock } as Entry };
     super(pool, familyId, (statements) => journal.append(next.entry, statements));
     this.#next = next;
     this.#frontier = frontier;
   }
 
   /** Says what to commit with the write that follows. */
-  #stage({ steps = [], questions = [] }: Partial<Entry>): void {
-    this.#next.entry = { steps, questions, frontier: this.#frontier, clock: this.run.clock };
+  #stage({ steps = [], asked = [] }: Partial<Entry>): void {
+    this.#next.entry = { steps, asked, frontier: this.#frontier, clock: this.run.clock };
   }
 
   #noteHead(config: RunnableConfig, checkpoint: Checkpoint, metadata: CheckpointMetadata | undefined): void {
-    const { messages } = checkpoint.channel_values;
-    const head = { messages: Array.isArray(messages) ? messages : [], isInput: metadata?.source === "input" };
+    const state = checkpoint.channel_values;
+    const head = {
+      state,
+      messages: Array.isArray(state.messages) ? state.messages : [],
+      isInput: metadata?.source === "input",
+    };
     this.#heads.set(namespaceOf(config), head);
   }
 
@@ -110,13 +115,28 @@ export class RunSaver extends HistorySaver {
   }
 
   #afterInterrupts(namespace: string, taskId: string, raised: Interrupt[]): Partial<Entry> {
-    if (namespace === "") for (const { id } of raised) if (id) this.interrupts.add(id);
+    if (namespace === "") for (const { id, value } of raised) if (id) this.interrupts.set(id, value);
     const asked = raised.filter((interrupt) => !isGateInterrupt(interrupt));
     const ids = asked.flatMap((interrupt) => interrupt.id ?? []);
     this.#frontier = afterTaskAsks(this.#frontier, namespace, taskId, ids);
     const own = this.#frontier[namespace]?.asking?.[taskId] ?? [];
-    const site = this.run.tasks.get(taskId)?.site ?? this.run.callAround(namespace);
-    return { questions: asked.filter(({ id = "" }) => own.includes(id)).map((one) => toQuestion(one, site)) };
+    const { context, rulesIn } = this.run;
+    const state = this.#heads.get(namespace)?.state ?? {};
+    const actionsFor = (interrupt: Interrupt): Entry["asked"][number] => {
+      const asker = this.run.askers.get(interrupt.id ?? "") ?? this.#askerAround(namespace, taskId);
+      return interruptActions(interrupt, asker, {
+        rulesOf: rulesIn(asker.site.subagentPath),
+        state,
+        context,
+      });
+    };
+    return { asked: asked.filter(({ id = "" }) => own.includes(id)).map(actionsFor) };
+  }
+
+  /** For an interrupt that no tool has thrown yet: middleware raised it, or a graph that a tool runs. */
+  #askerAround(namespace: string, taskId: string): Asker {
+    const { site = MIDDLEWARE, key = null } = this.run.callAround(namespace);
+    return { site: this.run.tasks.get(taskId)?.site ?? site, callKey: site.tool === TASK_TOOL ? null : key };
   }
 
   #afterOutput(namespace: string, taskId: string, writes: PendingWrite[]): Partial<Entry> {
@@ -128,7 +148,7 @@ export class RunSaver extends HistorySaver {
     const { steps, clock } = readStepsFromWrites(written, {
       namespace,
       before: head?.messages ?? [],
-      parentId: this.run.callAround(namespace)?.stepId ?? null,
+      parentId: this.run.callAround(namespace).site?.stepId ?? null,
       startedAt: this.run.tasks.get(taskId)?.startedAt,
       clock: this.run.clock,
       pin: toPin(this.#frontier),

@@ -1,4 +1,4 @@
-import type { AIMessage, BaseMessage, ToolMessage } from "@langchain/core/messages";
+import { type AIMessage, type BaseMessage, ToolMessage } from "@langchain/core/messages";
 import { fromJsonText, toJsonText } from "@/lib/domain/json";
 import type { ModelBody, ToolResult } from "@/lib/domain/step";
 import { shortHash } from "@/lib/infra/hash";
@@ -19,6 +19,13 @@ export function findCaller(messages: BaseMessage[], callId: string | undefined):
   return (messages as AIMessage[]).findLast((message) =>
     message.tool_calls?.some((call) => call.id === callId),
   );
+}
+
+/** The step that made a message: a reply's own, or the call that a result answers. */
+export function stepIdOf(namespace: string, message: BaseMessage, known: BaseMessage[]): string | undefined {
+  if (!ToolMessage.isInstance(message)) return modelStepId(namespace, message);
+  const caller = findCaller(known, message.tool_call_id);
+  return caller && toolStepId(namespace, caller, message.tool_call_id);
 }
 
 export function modelBody(reply: AIMessage): ModelBody {

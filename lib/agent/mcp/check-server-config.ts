@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { describeFields, StartupError, toFieldErrors } from "@/lib/domain/errors";
 import { isRecord } from "@/lib/domain/json";
-import { durationMs } from "../gate/rules";
+import { durationMs } from "../rules/rules";
 
 const LONGEST_TIMEOUT_MS = 24 * 60 * 60 * 1000;
 

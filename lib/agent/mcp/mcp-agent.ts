@@ -3,8 +3,8 @@ import { errorMessage } from "@/lib/domain/errors";
 import { redact } from "@/lib/infra/redact";
 import { type BuildOptions, buildAgent } from "../build/build-agent";
 import type { AgentConfig, DeclaredSubagent } from "../config";
-import { addRules } from "../gate/rules";
 import type { LoadedAgent } from "../registry";
+import { addRules } from "../rules/rules";
 import { checkServerConfig } from "./check-server-config";
 import { McpConnection } from "./mcp-connection";
 import { isDeclared, serverId, withMcpTools } from "./with-mcp-tools";
@@ -59,6 +59,8 @@ export async function buildMcpAgent(
     servers,
     channels: () => latest.channels(),
     findTool: (subagentPath, tool) => latest.findTool(subagentPath, tool),
+    rulesIn: async (subagentPath) => (await current()?.catch(() => undefined))?.rulesIn(subagentPath),
+    context: latest.context,
     async inspect() {
       const away = connections.find(({ state }) => state !== "connected")?.whyUnavailable() ?? null;
       try {

@@ -1,11 +1,6 @@
 import { ProtocolError, SdkHttpError, UnauthorizedError } from "@modelcontextprotocol/client";
 import { causesOf } from "@/lib/domain/errors";
 
-/** The gate makes the action `unknown`, for a person to settle. */
-export class OutcomeUnknownError extends Error {
-  readonly code = "outcome_unknown";
-}
-
 export type McpFailure =
   /** The server answered, with an error. */
   | "answered"

@@ -1,9 +1,10 @@
 import type { DynamicStructuredTool } from "@langchain/core/tools";
 import { loadMcpTools } from "@langchain/mcp-adapters";
 import type { Client } from "@modelcontextprotocol/client";
-import { durationMs } from "../gate/rules";
+import { OutcomeUnknownError } from "@/lib/domain/tool-error";
+import { durationMs } from "../rules/rules";
 import type { McpConnection } from "./mcp-connection";
-import { classifyFailure, OutcomeUnknownError } from "./mcp-failure";
+import { classifyFailure } from "./mcp-failure";
 
 const DEFAULT_TIMEOUT = "60s";
 

@@ -3,25 +3,25 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { raceWithSignal } from "@langchain/core/runnables";
 import { Command, isGraphDrained, type LangGraphRunnableConfig, RunControl } from "@langchain/langgraph";
 import type { ReactAgent } from "langchain";
-import { errorMessage } from "@/lib/domain/errors";
 import { database, isOutage } from "@/lib/infra/database";
-import { log } from "@/lib/infra/log";
-import type { AgentConfig } from "../config";
+import type { AgentConfig, RunContext } from "../config";
+import { HALT_ID } from "../gate/gate-interrupt";
 import { deliverMessages } from "../harness/deliver-messages";
 import { PersonStore } from "../harness/person-store";
 import { Journal } from "../history/journal";
 import { RunSaver } from "../history/run-saver";
-import { explainModelError } from "../models/explain-model-error";
 import { DraftSender } from "./drafts";
+import { failureOf } from "./failure-of";
 import { Run, runStorage } from "./run-context";
-import { type RunEnd, RunHalted, type RunRequest } from "./run-contract";
+import { type RunEnd, type RunFailure, RunHalted, type RunRequest } from "./run-contract";
 
 export type Runnable = {
   graph: ReactAgent["graph"];
   gatedTools: ReadonlySet<string>;
   backend: AgentConfig["backend"];
   streaming: boolean;
-  context(request: RunRequest): Promise<Record<string, unknown>>;
+  context(who: RunContext): Promise<Record<string, unknown>>;
+  rulesIn: Run["rulesIn"];
 };
 
 const MODEL_NODE = "model_request";
@@ -46,12 +46,13 @@ async function drive(
   saver: RunSaver,
   options: LangGraphRunnableConfig,
 ): Promise<void> {
-  const { messages, midTurn, answers } = run.request;
+  const { messages, midTurn, answers, requester: user, threadId } = run.request;
   // A copy, since each run has a checkpointer of its own.
   const graph = agent.graph.withConfig({});
   graph.checkpointer = saver;
   graph.store = new PersonStore(run.request.store.memory);
-  const config = { ...options, durability: "sync", context: await agent.context(run.request) } as const;
+  run.context = await agent.context({ user, threadId });
+  const config = { ...options, durability: "sync", context: run.context } as const;
   const invoke = (input: unknown, more = {}): Promise<unknown> =>
     graph.invoke(input as never, { ...config, ...more });
 
@@ -65,24 +66,23 @@ async function drive(
     run.closing = true;
     await invoke(null, { interruptBefore: [MODEL_NODE] });
     run.closing = false;
-    if (run.failure) return;
+    if (saver.interrupts.has(HALT_ID)) return;
   }
   saver.interrupts.clear();
   saver.delivering = messages.map((message) => message.stepId);
   await invoke(await deliverMessages(messages, agent.backend, { ...config, store: graph.store }));
 }
 
-function endAfter(error: unknown, { request }: Run): RunEnd {
-  const ownReason = request.abort.signal.aborted;
+function endAfter(error: unknown, run: Run): RunEnd {
+  const ownReason = run.signal.aborted;
   if (isGraphDrained(error) || error instanceof RunHalted || (ownReason && isOutage(error)))
     return { type: "yielded" };
-  log.warn({ err: error, threadId: request.threadId }, "A run failed");
-  return { type: "failed", error: explainModelError(error) ?? errorMessage(error) };
+  return failureOf(error, run);
 }
 
 /** Takes a thread as far as it can go without a person. */
 export async function runAgent(agent: Runnable, request: RunRequest): Promise<RunEnd> {
-  const run = new Run(request, agent.gatedTools);
+  const run = new Run(request, agent.gatedTools, agent.rulesIn);
   const journal = new Journal((change) => request.store.record(change).catch(run.fail));
   const saver = new RunSaver(database.get().pool, run, journal);
   const drafts = new DraftSender(run, agent.streaming);
@@ -103,8 +103,9 @@ export async function runAgent(agent: Runnable, request: RunRequest): Promise<Ru
     await raceWithSignal(Promise.allSettled(run.turns.values()), run.signal);
     await journal.flushed();
     run.signal.throwIfAborted();
-    if (run.failure) throw run.failure;
-    return saver.interrupts.size > 0 ? { type: "waiting", on: [...saver.interrupts] } : { type: "finished" };
+    const { interrupts } = saver;
+    if (interrupts.has(HALT_ID)) return interrupts.get(HALT_ID) as RunFailure;
+    return interrupts.size > 0 ? { type: "waiting", on: [...interrupts.keys()] } : { type: "finished" };
   } catch (error) {
     await journal.flushed().catch(() => {});
     return endAfter(run.signal.aborted ? run.signal.reason : error, run);

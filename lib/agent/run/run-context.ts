@@ -1,6 +1,8 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { ToolMessage } from "@langchain/core/messages";
 import { type Command, getConfig } from "@langchain/langgraph";
+import type { RuleBook } from "../rules/request-rules";
+import type { Asker } from "./interrupt-actions";
 import type { CallSite, RunRequest } from "./run-contract";
 
 export type ToolOutput = ToolMessage | Command;
@@ -10,14 +12,16 @@ export class Run {
   clock: number;
   /** While true, unfinished calls are ended without running, to make way for a new message. */
   closing = false;
-  /** Why the run will fail, once the calls that are still going have ended. */
-  failure: unknown;
+  /** What its tools and rules find in `runtime.context`. */
+  context: Record<string, unknown> = {};
   /** Whether the agent's own model, rather than a subagent's or a summariser's, is being called. */
   replying = false;
   /** What counts towards the agent's caps. */
   readonly spent = { modelCalls: 0, toolCalls: 0 };
   /** By LangGraph's task id. */
-  readonly tasks = new Map<string, { startedAt: Date; site?: CallSite }>();
+  readonly tasks = new Map<string, { startedAt: Date; site?: CallSite; key?: string }>();
+  /** The tool that raised each interrupt, by its id. */
+  readonly askers = new Map<string, Asker>();
   /** The latest pass of each call through the gate, by its key. */
   readonly turns = new Map<string, Promise<ToolOutput>>();
   /** Tools that are running, subagents apart. */
@@ -27,6 +31,7 @@ export class Run {
     readonly request: RunRequest,
     /** The names of the tools that have a rule anywhere in this agent. */
     readonly gatedTools: ReadonlySet<string>,
+    readonly rulesIn: (subagentPath: string[]) => RuleBook,
   ) {
     this.clock = request.clock;
   }
@@ -42,9 +47,9 @@ export class Run {
   };
 
   /** The innermost call that a graph with this namespace runs inside. */
-  callAround(namespace: string): CallSite | undefined {
-    const sites = namespace.split("|").map((part) => this.tasks.get(part.slice(part.indexOf(":") + 1))?.site);
-    return sites.findLast((site) => site !== undefined);
+  callAround(namespace: string): { site?: CallSite; key?: string } {
+    const tasks = namespace.split("|").map((part) => this.tasks.get(part.slice(part.indexOf(":") + 1)));
+    return tasks.findLast((task) => task?.site) ?? {};
   }
 }
 

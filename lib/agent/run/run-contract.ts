@@ -1,6 +1,7 @@
-import type { ActionStatus, Terms } from "@/lib/domain/action";
+import type { ActionStatus, ActionView, Values, Verdict } from "@/lib/domain/action";
+import type { RequestPlace } from "@/lib/domain/approval-request";
 import type { Frontier } from "@/lib/domain/frontier";
-import type { Json, JsonObject } from "@/lib/domain/json";
+import type { Json } from "@/lib/domain/json";
 import type { DraftPiece } from "@/lib/domain/live-event";
 import type { Actor } from "@/lib/domain/people";
 import type { FileSnapshot } from "@/lib/domain/review";
@@ -22,6 +23,8 @@ export type RunRequest = {
   messages: NewMessage[];
   /** Answers to the questions that the graph is asking, by interrupt id. */
   answers: Record<string, Json>;
+  /** The ids of the approvals among those answers. The gate claims each before its tool gets it. */
+  granted: string[];
   store: RunStore;
   /** Ends the run at once. */
   abort: AbortController;
@@ -29,11 +32,14 @@ export type RunRequest = {
   drain: AbortSignal;
 };
 
+/** `error` is for people. */
+export type RunFailure = { type: "failed" | "capped"; error: string };
+
 export type RunEnd =
   | { type: "finished" }
-  /** `on` holds the keys of the actions that the graph waits for. */
+  /** `on` holds the keys of the calls, and the ids of the interrupts, that the graph waits for. */
   | { type: "waiting"; on: string[] }
-  | { type: "failed"; error: string }
+  | RunFailure
   /** There is more to do, which any worker may take up. */
   | { type: "yielded" };
 
@@ -42,7 +48,7 @@ export class RunHalted extends Error {
   override readonly name = "RunHalted";
 }
 
-/** Every method fails once the run has lost its thread. */
+/** Every write but a report fails once the run has lost its thread. */
 export type RunStore = GateStore & {
   record(change: HistoryChange): Promise<void>;
   /** Null if this run may use no one's memory. */
@@ -61,25 +67,33 @@ export type MemoryRows = {
   write(namespace: string[], key: string, value: Json): Promise<void>;
 };
 
+/** A call's own action, if it is gated, and the approvals that its tool has asked for with `interrupt()`. */
+export type CallActions = { own: GateAction | undefined; asked: GateAction[] };
+
 export type GateStore = {
-  findAction(key: string): Promise<GateAction | null>;
+  findActions(callKey: string): Promise<CallActions>;
   propose(proposal: Proposal): Promise<GateAction>;
-  /** Marks an approved or paused action as running. */
-  start(action: GateAction): Promise<void>;
-  settle(action: GateAction, settlement: Settlement): Promise<void>;
+  /** Says whether the action is now other than it was. */
+  revise(action: GateAction, draft: Values & Verdict): Promise<boolean>;
+  cancel(action: GateAction, cause: string): Promise<void>;
+  /** Marks all of them as running, or none. */
+  claim(actions: GateAction[]): Promise<{ report(report: Report): Promise<void> } | null>;
   /** Returns only while no other worker can have the thread for some seconds more. */
   confirmLease(): Promise<void>;
 };
 
-export type GateAction = {
+/** With the values of its current revision. */
+export type GateAction = Values & {
   id: string;
   status: ActionStatus;
   tool: string;
-  summary: string;
-  /** Of the current revision. */
-  args: JsonObject;
+  revision: number;
+  /** Whether the rules have been applied to these values. */
+  judged: boolean;
   edited: boolean;
   everStarted: boolean;
+  /** JSON text. */
+  schema: string | null;
   schemaHash: string | null;
   repeatable: boolean;
   /** The tool's result, the interrupts that paused it, or a reviewer's reason or response. */
@@ -95,22 +109,21 @@ export type CallSite = {
   batchId: string | null;
 };
 
-export type Proposal = CallSite & {
-  key: string;
-  summary: string;
-  args: JsonObject;
-  schema: JsonObject | null;
-  schemaHash: string | null;
-  terms: Terms;
-  expiresInMs: number | null;
-  files: FileSnapshot | null;
-  repeatable: boolean;
-};
+export type Proposal = CallSite &
+  Values &
+  Verdict &
+  Pick<ActionView, "kind" | "schema"> & {
+    key: string;
+    /** The key of the tool call that its approval lets run. */
+    callKey: string | null;
+    request?: RequestPlace;
+    schemaHash: string | null;
+    files: FileSnapshot | null;
+    repeatable: boolean;
+  };
 
-export type Question = CallSite & Pick<Proposal, "key" | "summary" | "args" | "schema">;
-
-export type Settlement = {
-  status: "succeeded" | "failed" | "unknown" | "paused" | "cancelled";
+export type Report = {
+  status: "succeeded" | "failed" | "unknown" | "paused";
   stored?: Json;
   outcome?: string;
 };
@@ -137,7 +150,8 @@ export type StepChange =
 export type HistoryChange = {
   statements: Statement[];
   steps: StepChange[];
-  questions: Question[];
+  /** What was asked with `interrupt()`. */
+  asked: Proposal[];
   frontier: Frontier;
   clock: number;
 };

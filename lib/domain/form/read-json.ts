@@ -1,6 +1,6 @@
 import { errorMessage } from "../errors";
 import type { Json } from "../json";
-import { isExact } from "./read-number";
+import { isExact, losesDigits } from "./read-number";
 
 const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|-?\d[\d.eE+-]*|[{}]/g;
 
@@ -16,6 +16,11 @@ function silentLoss(text: string): string | undefined {
       objects.at(-1)?.add(key);
     } else if (!string && !isExact(token)) return `${token} has more digits than a number can keep.`;
   }
+}
+
+/** The first number of a valid JSON text that parsing would round. */
+export function roundedToken(text: string): string | undefined {
+  for (const [token] of text.matchAll(TOKEN)) if (/^-?\d/.test(token) && losesDigits(token)) return token;
 }
 
 export function readJson(text: string): { value: Json } | { problem: string } {

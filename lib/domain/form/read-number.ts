@@ -22,6 +22,13 @@ export function isExact(decimal: string): boolean {
   return Number.isFinite(value) && significantDigits(String(value)) === significantDigits(decimal);
 }
 
+/** The same, but it allows for a program that prints a number with more digits than it needs, as `%.17g` does. */
+export function losesDigits(decimal: string): boolean {
+  const digits = significantDigits(decimal);
+  if (isExact(decimal)) return false;
+  return digits.length > 100 || significantDigits(Number(decimal).toPrecision(digits.length)) !== digits;
+}
+
 function toPlain(text: string): string | undefined {
   if (PLAIN.test(text)) return text;
   if (DECIMAL_COMMA.test(text)) return text.replace(",", ".");

@@ -4,20 +4,30 @@ import type { ActionContext } from "@/lib/domain/review";
 import type { ModelBody, ToolBody, ToolResult, UserBody } from "@/lib/domain/step";
 import { db } from "@/lib/infra/database";
 import type { Prisma, Step, Thread } from "@/lib/infra/generated/client";
+import type { ActionRow } from "../ledger/action-row";
 import { stepSources } from "../steps/lineage";
 import { readSteps } from "../steps/read-steps";
-import type { ActionRow } from "./action-rows";
 
-export type Reasons = Pick<ActionContext, "request" | "delegation" | "said" | "read" | "readOmitted">;
+export type Reasons = Pick<
+  ActionContext,
+  "request" | "delegation" | "said" | "saidRewrittenBy" | "read" | "readOmitted"
+>;
 
-export const NO_REASONS: Reasons = { request: null, delegation: null, said: null, read: [], readOmitted: 0 };
+export const NO_REASONS: Reasons = {
+  request: null,
+  delegation: null,
+  said: null,
+  saidRewrittenBy: null,
+  read: [],
+  readOmitted: 0,
+};
 
 const RESULTS_SHOWN = 6;
 const RESULT_CHARACTERS = 20_000;
 
 function toRead(step: Step): Reasons["read"][number] {
   const { tool, args } = fromJsonText<ToolBody>(step.body);
-  const { text, isError } = fromJsonText<ToolResult>(step.result ?? "");
+  const { text, isError, editedBy: rewrittenBy = null } = fromJsonText<ToolResult>(step.result ?? "");
   const cut = text.length > RESULT_CHARACTERS;
   return {
     id: step.id,
@@ -26,6 +36,7 @@ function toRead(step: Step): Reasons["read"][number] {
     text: text.slice(0, RESULT_CHARACTERS),
     isError,
     cut,
+    rewrittenBy,
   };
 }
 
@@ -56,10 +67,12 @@ export async function actionReasons(row: ActionRow, thread: Thread): Promise<Rea
       ? read.length
       : await db().step.count({ where: { ...where, OR: stepSources(thread) } });
   const delegation = task && fromJsonText<ToolBody>(task.body).args.description;
+  const said = fromJsonText<ModelBody>(reply.body);
   return {
     ...found,
     delegation: typeof delegation === "string" ? delegation : null,
-    said: fromJsonText<ModelBody>(reply.body).text.trim() || null,
+    said: said.text.trim() || null,
+    saidRewrittenBy: said.editedBy ?? null,
     read: read.reverse().map(toRead),
     readOmitted: total - read.length,
   };

@@ -1,39 +1,63 @@
-import { type ActionView, RESOLUTIONS, votesOn, whyForbidden } from "@/lib/domain/action";
+import { type ActionView, RESOLUTIONS, type Terms, whyForbidden } from "@/lib/domain/action";
 import { fromJsonText, fromOptionalJsonText, type JsonObject } from "@/lib/domain/json";
 import type { Actor } from "@/lib/domain/people";
+import { awaitsPerson } from "@/lib/domain/review";
+import type { Rewrite } from "@/lib/domain/step";
 import { db } from "@/lib/infra/database";
-import type { Prisma } from "@/lib/infra/generated/client";
-import { ACTION_ROW, type ActionRow, currentArgs, subjectOf } from "./action-rows";
+import {
+  type ActionRow,
+  approvalsNeeded,
+  approverIds,
+  type Circumstances,
+  currentRevision,
+  requestOf,
+  subjectOf,
+  termsOf,
+  whyUnavailable,
+} from "../ledger/action-row";
 
-/** Why nobody, or just this person, can make an otherwise permitted choice now. */
-export function whyUnavailable(
-  actor: Actor,
-  row: ActionRow,
-  choice: ActionView["offered"][number],
-): string | undefined {
-  if (choice === "approve" && votesOn(row.decisions, row.revision).some((vote) => vote.userId === actor.id)) {
-    return `You have already approved this, ${actor.name}. Someone else must too.`;
-  }
-  if (choice === "retry" && row.thread.stoppedAt) {
-    return "The run was stopped. To run this again, retry the thread first.";
-  }
-}
-
-function offer(actor: Actor, row: ActionRow): Pick<ActionView, "offered" | "restriction"> {
+function offer(actor: Actor, row: ActionRow, at: Circumstances): Pick<ActionView, "offered" | "restriction"> {
   const subject = subjectOf(row);
   const open = { pending: subject.terms.allowedDecisions, unknown: RESOLUTIONS };
   const choices = row.status === "pending" || row.status === "unknown" ? open[row.status] : [];
-  const reasons = choices.map((c) => whyForbidden(actor, subject, c) ?? whyUnavailable(actor, row, c));
+  const reasons = choices.map((c) => whyForbidden(actor, subject, c) ?? whyUnavailable(actor, row, c, at));
   return { offered: choices.filter((_, i) => !reasons[i]), restriction: reasons.find(Boolean) ?? null };
 }
 
-export function toActionView(actor: Actor, row: ActionRow): ActionView {
-  const { terms } = subjectOf(row);
-  const proposedArgs = fromJsonText<JsonObject>(row.proposedArgs);
-  const args = row.editedArgs === null ? proposedArgs : currentArgs(row);
+function historyOf(row: ActionRow): Pick<ActionView, "revisions" | "decisions" | "attempts"> {
+  const revisions = row.revisions.map(({ number, summary, args, terms, createdAt }) => ({
+    revision: number,
+    summary,
+    args: fromJsonText<JsonObject>(args),
+    approvalsNeeded: (terms as Terms).approvals,
+    at: createdAt.toISOString(),
+  }));
+  return {
+    revisions,
+    decisions: row.decisions.map(({ type, user: by, revision, attempt, counts, value, createdAt }) => ({
+      ...{ type, by, revision, attempt, counts },
+      args: (type === "edit" && revisions[revision - 1]?.args) || null,
+      value: fromOptionalJsonText(value),
+      at: createdAt.toISOString(),
+    })),
+    attempts: row.attempts.map(({ number, revision, status, outcome, late, startedAt, endedAt }) => ({
+      ...{ attempt: number, revision, status, late },
+      outcome: fromOptionalJsonText<string>(outcome),
+      startedAt: startedAt.toISOString(),
+      endedAt: endedAt?.toISOString() ?? null,
+    })),
+  };
+}
+
+function toView(actor: Actor, row: ActionRow, at: Circumstances): ActionView {
+  const terms = termsOf(row);
+  const history = historyOf(row);
+  const argsOf = (revision: number): JsonObject => history.revisions[revision - 1]?.args ?? {};
+  const lastRun = row.attempts.at(-1);
   return {
     id: row.id,
     threadId: row.threadId,
+    threadDeleted: row.threadDeleted,
     stepId: row.stepId,
     batchId: row.batchId,
     kind: row.kind,
@@ -41,26 +65,26 @@ export function toActionView(actor: Actor, row: ActionRow): ActionView {
     agent: row.agent,
     subagentPath: row.subagentPath,
     tool: row.tool,
+    askedBy: requestOf(row)?.askedBy ?? null,
     summary: row.summary,
+    summaryOutdated: !currentRevision(row).judged,
     requester: row.requester,
-    proposedArgs,
-    currentArgs: args,
-    executedArgs: row.startedAt ? args : null,
+    rewrites: fromJsonText<Rewrite[]>(row.rewrites),
+    proposedArgs: argsOf(1),
+    currentArgs: argsOf(row.revision),
+    inputArgs: fromOptionalJsonText<JsonObject>(currentRevision(row).input),
+    executedArgs: lastRun ? argsOf(lastRun.revision) : null,
     revision: row.revision,
+    edited: row.edited,
+    attempt: row.attempt,
+    ...history,
     schema: fromOptionalJsonText<JsonObject>(row.schema),
     allowedDecisions: terms.allowedDecisions,
-    approvalsNeeded: terms.approvals,
+    approvalsNeeded: row.status === "unknown" ? approvalsNeeded(row) : terms.approvals,
+    approvals: awaitsPerson(row) ? approverIds(row).length : 0,
     rejectReasons: terms.rejectReasons,
-    decisions: row.decisions.map((decision) => ({
-      type: decision.type,
-      by: decision.user,
-      revision: decision.revision,
-      args: fromOptionalJsonText<JsonObject>(decision.args),
-      value: fromOptionalJsonText(decision.value),
-      at: decision.createdAt.toISOString(),
-    })),
     outcome: fromOptionalJsonText<string>(row.outcome),
-    ...offer(actor, row),
+    ...offer(actor, row, at),
     createdAt: row.createdAt.toISOString(),
     expiresAt: row.expiresAt?.toISOString() ?? null,
     decidedAt: row.decidedAt?.toISOString() ?? null,
@@ -69,11 +93,15 @@ export function toActionView(actor: Actor, row: ActionRow): ActionView {
   };
 }
 
-/** The query must already be limited to what the actor may read. */
-export async function actionViews(
-  actor: Actor,
-  query: Pick<Prisma.ActionFindManyArgs, "where" | "orderBy" | "take">,
-): Promise<ActionView[]> {
-  const rows = await db().action.findMany({ ...ACTION_ROW, ...query });
-  return rows.map((row) => toActionView(actor, row));
+/** The rows must already be limited to what the actor may read. */
+export async function actionViews(actor: Actor, rows: ActionRow[]): Promise<ActionView[]> {
+  const ids = rows.flatMap(({ status, threadId }) => (status === "unknown" && threadId) || []);
+  const where = { id: { in: ids }, stoppedAt: { not: null } };
+  const held = ids.length > 0 ? await db().thread.findMany({ where, select: { id: true } }) : [];
+  const now = new Date();
+  return rows.map((row) => toView(actor, row, { now, stopped: held.some(({ id }) => id === row.threadId) }));
+}
+
+export async function actionView(actor: Actor, row: ActionRow): Promise<ActionView> {
+  return (await actionViews(actor, [row]))[0] as ActionView;
 }

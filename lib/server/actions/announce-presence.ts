@@ -5,7 +5,7 @@ import type { Actor } from "@/lib/domain/people";
 import { PRESENCE_STATES } from "@/lib/domain/review";
 import { db } from "@/lib/infra/database";
 import { publish } from "@/lib/infra/events";
-import { readableActions } from "./action-rows";
+import { readableActions } from "./find-action";
 
 export const announcePresenceSchema = z.object({ state: z.enum(PRESENCE_STATES) });
 
@@ -18,7 +18,7 @@ export async function announcePresence(
   const row =
     isId(actionId) &&
     (await db().action.findFirst({
-      select: { threadId: true, thread: { select: { ownerId: true, hasActions: true } } },
+      select: { threadId: true, ownerId: true },
       where: { id: actionId, ...readableActions(actor) },
     }));
   if (!row) throw new AppError("not_found", "There is no such action.");
@@ -26,6 +26,6 @@ export async function announcePresence(
   await publish(db(), {
     type: "live",
     event: { type: "presence", threadId: row.threadId, actionId, person, state },
-    audience: row.thread,
+    audience: { ownerId: row.ownerId, hasActions: true },
   });
 }

@@ -1,9 +1,8 @@
 import type { ActionView } from "@/lib/domain/action";
 import type { Actor } from "@/lib/domain/people";
-import { db } from "@/lib/infra/database";
-import { findAction } from "./action-rows";
-import { toActionView } from "./action-views";
+import { actionView } from "./action-views";
+import { findAction } from "./find-action";
 
 export async function getAction(actor: Actor, input: { actionId: string }): Promise<ActionView> {
-  return toActionView(actor, await findAction(db(), actor, input.actionId));
+  return actionView(actor, await findAction(actor, input.actionId));
 }

@@ -4,8 +4,9 @@ import { isId } from "@/lib/domain/id";
 import type { Actor } from "@/lib/domain/people";
 import { type BulkItem, MAX_BULK_ACTIONS } from "@/lib/domain/review";
 import { db } from "@/lib/infra/database";
-import { ACTION_ROW, readableActions } from "./action-rows";
-import { toActionView } from "./action-views";
+import { ACTION_ROW } from "../ledger/action-row";
+import { actionView } from "./action-views";
+import { readableActions } from "./find-action";
 import { ranInRelative } from "./related-actions";
 
 const getBulkItemsSchema = z.object({ actionIds: z.array(z.string().refine(isId)).max(MAX_BULK_ACTIONS) });
@@ -18,14 +19,13 @@ export async function getBulkItems(
   const { actionIds } = parseInput(getBulkItemsSchema, input);
   const rows = await db().action.findMany({
     ...ACTION_ROW,
-    include: { ...ACTION_ROW.include, thread: true },
     where: { id: { in: actionIds }, ...readableActions(actor) },
     orderBy: { position: "asc" },
   });
   return Promise.all(
     rows.map(async (row) => ({
-      action: toActionView(actor, row),
-      ranInRelative: await ranInRelative(actor, row, row.thread),
+      action: await actionView(actor, row),
+      ranInRelative: await ranInRelative(actor, row),
     })),
   );
 }

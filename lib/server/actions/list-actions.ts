@@ -5,8 +5,9 @@ import { limitSchema, type Page, positionCursorSchema, toPage } from "@/lib/doma
 import type { Actor } from "@/lib/domain/people";
 import { storable } from "@/lib/domain/text";
 import { db } from "@/lib/infra/database";
-import { ACTION_ROW, readableActions } from "./action-rows";
-import { toActionView } from "./action-views";
+import { ACTION_ROW } from "../ledger/action-row";
+import { actionViews } from "./action-views";
+import { readableActions } from "./find-action";
 
 export const listActionsSchema = z.object({
   /** One status, or several with commas between them. */
@@ -38,5 +39,5 @@ export async function listActions(
     take: limit + 1,
   });
   const { items, next } = toPage(rows, limit, (row) => row.position);
-  return { items: items.map((row) => toActionView(actor, row)), next };
+  return { items: await actionViews(actor, items), next };
 }

@@ -1,6 +1,6 @@
 import { type Actor, can } from "@/lib/domain/people";
 import { db } from "@/lib/infra/database";
-import { readableActions } from "./action-rows";
+import { readableActions } from "./find-action";
 
 type Facet = { agent: string; tool: string };
 

@@ -7,7 +7,7 @@ import { QUEUE_VIEWS, type QueuePage, type QueueRow } from "@/lib/domain/review"
 import { oneLine, searchWords, storable } from "@/lib/domain/text";
 import { db } from "@/lib/infra/database";
 import type { Prisma } from "@/lib/infra/generated/client";
-import { readableActions } from "./action-rows";
+import { readableActions } from "./find-action";
 
 const text = z.string().max(200).transform(storable).optional();
 
@@ -37,6 +37,7 @@ const SELECT = {
   tool: true,
   summary: true,
   revision: true,
+  edited: true,
   requester: { select: { id: true, name: true } },
   createdAt: true,
   expiresAt: true,
@@ -51,7 +52,7 @@ type Query = {
   take: number;
 };
 
-const likeLiteral = (word: string): Prisma.StringFilter<"Action"> => ({
+const likeLiteral = (word: string): { contains: string; mode: "insensitive" } => ({
   contains: word.replace(/[\\%_]/g, "\\$&"),
   mode: "insensitive",
 });
@@ -59,15 +60,13 @@ const likeLiteral = (word: string): Prisma.StringFilter<"Action"> => ({
 function mentions(word: string): Prisma.ActionWhereInput {
   const plain = likeLiteral(word);
   const inJson = likeLiteral(JSON.stringify(word).slice(1, -1));
-  const name = { contains: plain.contains, mode: plain.mode } as Prisma.StringFilter<"User">;
   return {
     OR: [
       { summary: plain },
       { tool: plain },
       { agent: plain },
-      { requester: { name } },
-      { proposedArgs: inJson },
-      { editedArgs: inJson },
+      { requester: { name: plain } },
+      { revisions: { some: { args: inJson } } },
     ],
   };
 }

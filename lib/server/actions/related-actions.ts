@@ -1,29 +1,41 @@
-import type { ActionStatus } from "@/lib/domain/action";
-import { fromJsonText, fromOptionalJsonText, jsonEqual } from "@/lib/domain/json";
+import { fromOptionalJsonText, jsonEqual } from "@/lib/domain/json";
 import type { Actor } from "@/lib/domain/people";
 import type { ActionContext, RelatedAction } from "@/lib/domain/review";
 import { oneLine } from "@/lib/domain/text";
 import { db } from "@/lib/infra/database";
 import type { Prisma, Thread } from "@/lib/infra/generated/client";
+import { type ActionRow, currentArgs, currentRevision } from "../ledger/action-row";
 import { lineageOf } from "../steps/lineage";
-import { type ActionRow, currentArgs, readableActions } from "./action-rows";
+import { readableActions } from "./find-action";
 
 const EARLIER_SHOWN = 5;
 const CANDIDATES = 20;
-const MAY_HAVE_RUN: ActionStatus[] = ["approved", "running", "paused", "succeeded", "unknown"];
+/** An attempt's own word counts too: its result may have come late, or its action been cancelled half-way. */
+const MAY_HAVE_RUN: Prisma.ActionWhereInput = {
+  OR: [
+    { status: { in: ["approved", "running", "paused", "succeeded", "unknown"] } },
+    { attempts: { some: { status: "succeeded" } } },
+    { status: "cancelled", attempt: { gt: 0 } },
+  ],
+};
 
 const RELATED = {
   id: true,
   summary: true,
   status: true,
   decisions: {
-    select: { type: true, value: true, user: { select: { id: true, name: true } } },
+    select: { type: true, value: true, counts: true, user: { select: { id: true, name: true } } },
     orderBy: { id: "desc" },
     take: 1,
   },
 } as const satisfies Prisma.ActionSelect;
 
-const WITH_ARGS = { ...RELATED, threadId: true, stepId: true, proposedArgs: true, editedArgs: true } as const;
+const WITH_ARGS = {
+  ...RELATED,
+  threadId: true,
+  stepId: true,
+  revisions: { select: { args: true }, orderBy: { number: "desc" }, take: 1 },
+} as const;
 
 function toRelated({
   id,
@@ -31,14 +43,16 @@ function toRelated({
   status,
   decisions: [last],
 }: Prisma.ActionGetPayload<{ select: typeof RELATED }>): RelatedAction {
-  const decision = last ? { type: last.type, by: last.user, value: fromOptionalJsonText(last.value) } : null;
+  const decision = last
+    ? { type: last.type, counts: last.counts, by: last.user, value: fromOptionalJsonText(last.value) }
+    : null;
   return { id, summary: oneLine(summary, 200), status, decision };
 }
 
 /** The actions in the thread's past: its own, and those of the steps that it inherits. */
-export async function pastOf(row: ActionRow, thread: Thread): Promise<Prisma.ActionWhereInput> {
+export async function pastOf(row: ActionRow, thread: Thread | null): Promise<Prisma.ActionWhereInput> {
   const inherited = await Promise.all(
-    lineageOf(thread).map(async ({ threadId, upTo }) => {
+    (thread ? lineageOf(thread) : []).map(async ({ threadId, upTo }) => {
       const steps = await db().$queryRaw<{ id: string }[]>`
         SELECT a.id FROM actions a JOIN steps s ON s."threadId" = a."threadId" AND s.id = a."stepId"
         WHERE a."threadId" = ${threadId} AND s."closedSeq" <= ${upTo}`;
@@ -82,7 +96,7 @@ export async function previousAttempt(
     orderBy: { position: "desc" },
     take: CANDIDATES,
   });
-  const proposed = Object.entries(fromJsonText<ReturnType<typeof currentArgs>>(row.proposedArgs));
+  const proposed = Object.entries(currentArgs({ revisions: row.revisions.slice(0, 1) }));
   const [best] = rows
     .filter(({ status, batchId }) => status === "rejected" && batchId === rows[0]?.batchId)
     .map((each) => ({ each, args: currentArgs(each) }))
@@ -95,21 +109,19 @@ export async function previousAttempt(
 }
 
 /** This call, or one with these arguments, in another thread of the same family of forks. */
-export async function ranInRelative(
-  actor: Actor,
-  row: ActionRow,
-  thread: Thread,
-): Promise<ActionContext["ranInRelative"]> {
-  if (row.kind !== "approval") return null;
-  const args = row.editedArgs ?? row.proposedArgs;
+export async function ranInRelative(actor: Actor, row: ActionRow): Promise<ActionContext["ranInRelative"]> {
+  const { familyId, threadId, stepId } = row;
+  if (row.kind !== "approval" || !familyId || !threadId) return null;
+  const { args } = currentRevision(row);
   const rows = await db().action.findMany({
     select: WITH_ARGS,
     where: {
-      AND: [readableActions(actor), { thread: { familyId: thread.familyId, id: { not: thread.id } } }],
+      ...readableActions(actor),
+      familyId,
+      threadId: { not: threadId },
       kind: "approval",
       tool: row.tool,
-      status: { in: MAY_HAVE_RUN },
-      OR: [{ proposedArgs: args }, { editedArgs: args }, ...(row.stepId ? [{ stepId: row.stepId }] : [])],
+      AND: [MAY_HAVE_RUN, { OR: [{ revisions: { some: { args } } }, ...(stepId ? [{ stepId }] : [])] }],
     },
     orderBy: { position: "asc" },
     take: CANDIDATES,
@@ -117,7 +129,11 @@ export async function ranInRelative(
   const sameArgs = (each: (typeof rows)[number]): boolean => jsonEqual(currentArgs(each), currentArgs(row));
   const found = rows.find(sameArgs) ?? rows[0];
   if (!found) return null;
-  const inSource =
-    found.threadId === thread.parentId || lineageOf(thread).some((a) => a.threadId === found.threadId);
+  const thread = await db().thread.findUnique({
+    where: { id: threadId },
+    select: { parentId: true, lineage: true },
+  });
+  const sources = thread ? [thread.parentId, ...lineageOf(thread).map((ancestor) => ancestor.threadId)] : [];
+  const inSource = sources.includes(found.threadId);
   return { ...toRelated(found), sameArgs: sameArgs(found), inSource };
 }

@@ -1,64 +1,46 @@
 import { z } from "zod";
-import { type ActionView, RESOLUTIONS, whyForbidden } from "@/lib/domain/action";
-import { AppError, parseInput } from "@/lib/domain/errors";
-import { toJsonText } from "@/lib/domain/json";
+import { type ActionView, RESOLUTIONS } from "@/lib/domain/action";
+import { parseInput } from "@/lib/domain/errors";
 import type { Actor } from "@/lib/domain/people";
-import { db, transaction } from "@/lib/infra/database";
-import { announce } from "@/lib/infra/events";
-import { appendAudit } from "../audit/append-audit";
-import { lockThread } from "../threads/find-thread";
-import { wakeThread } from "../threads/wake-thread";
-import { findAction, subjectOf } from "./action-rows";
-import { toActionView, whyUnavailable } from "./action-views";
-import { alreadySettled } from "./already-settled";
-import { moveAction } from "./move-action";
+import { transaction } from "@/lib/infra/database";
+import type { ActionRow } from "../ledger/action-row";
+import { apply } from "../ledger/ledger";
+import { actionView } from "./action-views";
+import { findAction } from "./find-action";
 
 export const resolveActionSchema = z.object({
   outcome: z.enum(RESOLUTIONS),
-  /** The `startedAt` that the person saw. With it, a late duplicate cannot settle a later attempt. */
-  startedAt: z.string().nullish(),
+  attempt: z
+    .number()
+    .int()
+    .min(1)
+    .nullish()
+    .describe("The attempt that this settles. Without it, `retry` applies only to the first"),
+  startedAt: z.string().nullish().describe("Names the attempt by its start, in place of `attempt`"),
 });
 
-const FINDINGS = { succeeded: "it happened", failed: "it did not happen" };
+/** A `retry` that names nothing may be a duplicate, so it is never taken to mean a later attempt. */
+function attemptMeant(
+  row: ActionRow,
+  { outcome, attempt, startedAt }: z.output<typeof resolveActionSchema>,
+): number {
+  if (attempt) return attempt;
+  if (startedAt) return startedAt === row.startedAt?.toISOString() ? row.attempt : 0;
+  return outcome === "retry" ? 1 : row.attempt;
+}
 
 /** A person says what became of a call whose outcome is unknown. */
 export async function resolveAction(
   actor: Actor,
   input: z.input<typeof resolveActionSchema> & { actionId: string },
 ): Promise<ActionView> {
-  const { id, threadId } = await findAction(db(), actor, input.actionId);
-  const { outcome, startedAt } = parseInput(resolveActionSchema, input);
-  await transaction(async (tx) => {
-    const thread = await lockThread(tx, threadId);
-    const row = await findAction(tx, actor, id);
-    if (!thread) throw new AppError("not_found", "There is no such action.");
-    const forbidden = whyForbidden(actor, subjectOf(row), outcome);
-    if (forbidden) throw new AppError("forbidden", forbidden);
-    if (row.status === "pending")
-      throw new AppError("conflict", "This action has not run: it needs a decision.");
-    if (row.status !== "unknown" || (startedAt && startedAt !== row.startedAt?.toISOString())) {
-      throw alreadySettled(row);
-    }
-    const unavailable = whyUnavailable(actor, row, outcome);
-    if (unavailable) throw new AppError("conflict", unavailable);
-
-    await tx.decision.createMany({
-      data: { actionId: id, userId: actor.id, type: outcome, revision: row.revision },
-    });
-    if (outcome === "retry") await moveAction(tx, id, "approved", { stored: null, outcome: null });
-    else {
-      const finding = toJsonText(`The result was lost. ${actor.name} says that ${FINDINGS[outcome]}.`);
-      await moveAction(tx, id, outcome, { stored: null, outcome: finding, finishedAt: new Date() });
-    }
-    if (!thread.stoppedAt) await wakeThread(tx, thread);
-    await announce(tx, "action", thread);
-    await appendAudit(tx, {
-      type: "action.resolved",
-      actor,
-      threadId,
-      actionId: id,
-      details: { tool: row.tool, summary: row.summary, ...(row.revision > 1 && { edited: true }), outcome },
-    });
-  });
-  return toActionView(actor, await findAction(db(), actor, id));
+  const row = await findAction(actor, input.actionId);
+  const given = parseInput(resolveActionSchema, input);
+  const command = {
+    type: "resolve",
+    actor,
+    outcome: given.outcome,
+    attempt: attemptMeant(row, given),
+  } as const;
+  return actionView(actor, await transaction((tx) => apply(tx, row.id, command)));
 }

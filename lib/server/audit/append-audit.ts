@@ -7,7 +7,9 @@ import { log } from "@/lib/infra/log";
 export type NewAuditEntry = {
   type: AuditType;
   actor?: Actor;
-  threadId?: string;
+  /** By default, this process's time. */
+  at?: Date;
+  threadId?: string | null;
   actionId?: string;
   details?: JsonObject;
 };
@@ -15,7 +17,7 @@ export type NewAuditEntry = {
 /** Other appends wait until the transaction ends, so call this late, and after taking any thread's lock. */
 export async function appendAudit(tx: Transaction, entry: NewAuditEntry): Promise<void> {
   const { type, actor, threadId = null, actionId = null, details = {} } = entry;
-  const at = new Date().toISOString();
+  const at = (entry.at ?? new Date()).toISOString();
   const who = actor ? { id: actor.id, name: actor.name, email: actor.email } : null;
   const body = toJsonText({ at, type, actor: who, threadId, actionId, details } satisfies AuditBody);
   await tx.$executeRaw`

@@ -1,22 +1,33 @@
-import type { Receipt } from "@/lib/domain/audit";
+import type { AuditEntryView, Receipt } from "@/lib/domain/audit";
 import { AppError } from "@/lib/domain/errors";
 import { isId } from "@/lib/domain/id";
+import { fromJsonText, fromOptionalJsonText } from "@/lib/domain/json";
 import { type Actor, can } from "@/lib/domain/people";
+import type { FileSnapshot } from "@/lib/domain/review";
+import type { Rewrite } from "@/lib/domain/step";
 import { db } from "@/lib/infra/database";
-import { findAction } from "../actions/action-rows";
+import { sha256 } from "@/lib/infra/hash";
+import { findAction } from "../actions/find-action";
 import { follows } from "./chain-check";
 import { columnsAgree, toEntryView } from "./read-entries";
 
-/** Made from the trail alone, so for those who may read the trail it outlives the thread. */
+function withoutPreview({
+  details: { preview: _preview, ...details },
+  ...entry
+}: AuditEntryView): AuditEntryView {
+  return { ...entry, details };
+}
+
+/** Made from the trail. Those who may read the trail get one even where format 1 deleted the action. */
 export async function getReceipt(actor: Actor, { actionId }: { actionId: string }): Promise<Receipt> {
-  if (!can(actor, "readAudit")) await findAction(db(), actor, actionId);
+  if (!can(actor, "readAudit")) await findAction(actor, actionId);
   const rows = isId(actionId)
     ? await db().auditEntry.findMany({ where: { actionId }, orderBy: { seq: "asc" } })
     : [];
   const entries = rows.map(toEntryView);
   const [first] = entries;
   if (!first) throw new AppError("not_found", "There is no such action.");
-  const [before, requester, live] = await Promise.all([
+  const [before, requester, row] = await Promise.all([
     db().auditEntry.findMany({
       where: { seq: { in: rows.map(({ seq }) => seq - 1) } },
       select: { seq: true, hash: true },
@@ -25,16 +36,28 @@ export async function getReceipt(actor: Actor, { actionId }: { actionId: string 
       where: { id: String(first.details.requesterId) },
       select: { id: true, name: true },
     }),
-    db().action.count({ where: { id: actionId, thread: { deletedAt: null } } }),
+    db().action.findUnique({
+      where: { id: actionId },
+      select: { threadDeleted: true, files: true, rewrites: true },
+    }),
   ]);
   const hashAt = new Map(before.map(({ seq, hash }) => [seq, hash]));
-  const altered = rows.filter((row) => !columnsAgree(row) || !follows(hashAt.get(row.seq - 1) ?? "", row));
+  const { filesHash, rewrites } = first.details;
+  const hasOtherFiles = filesHash !== undefined && filesHash !== sha256(row?.files ?? "");
+  const altered = rows.filter(
+    (one, i) =>
+      !columnsAgree(one) || !follows(hashAt.get(one.seq - 1) ?? "", one) || (i === 0 && hasOtherFiles),
+  );
+  // Files and previews can show what the agent was never allowed to read, so a member gets neither.
+  const seesMore = can(actor, "readAllActions");
   return {
     actionId,
     threadId: first.threadId,
-    threadDeleted: live === 0,
+    threadDeleted: row?.threadDeleted ?? true,
     requester,
-    entries,
+    entries: seesMore ? entries : entries.map(withoutPreview),
+    rewrites: (rewrites as Rewrite[] | undefined) ?? fromJsonText<Rewrite[]>(row?.rewrites ?? "[]"),
+    files: seesMore ? fromOptionalJsonText<FileSnapshot>(row?.files ?? null) : null,
     altered: altered.map(({ seq }) => seq),
   };
 }

@@ -4,7 +4,7 @@ import { AppError, parseInput } from "@/lib/domain/errors";
 import { type Frontier, toPin } from "@/lib/domain/frontier";
 import { type Actor, requirePermission } from "@/lib/domain/people";
 import { db, type Transaction, transaction } from "@/lib/infra/database";
-import { announce } from "@/lib/infra/events";
+import { announceThread } from "@/lib/infra/events";
 import type { Step, Thread } from "@/lib/infra/generated/client";
 import { newId } from "@/lib/infra/hash";
 import { appendAudit } from "../audit/append-audit";
@@ -106,8 +106,8 @@ export async function forkThread(
     }
     if (message === undefined) await wakeThread(tx, fork);
     else await addMessage(tx, actor, fork, message, isResent ? await readAttachments(tx, stepId) : []);
-    await announce(tx, "thread", fork);
-    await announce(tx, "thread", parent);
+    await announceThread(tx, fork);
+    await announceThread(tx, parent);
     const details = { title, parentId: parent.id, stepId, redo, edit: edit ?? null };
     await appendAudit(tx, { type: "thread.forked", actor, threadId: id, details });
   });

@@ -11,26 +11,20 @@ const DAY_MS = 24 * 60 * 60 * 1000;
 const AGES = ["Under 5 minutes", "5 to 60 minutes", "1 to 4 hours", "4 to 24 hours", "Over a day"];
 const AGE_BOUNDS_SECONDS = [300, 3_600, 14_400, 86_400];
 
-/**
- * The period's gated calls, each with how its wait ended. The wait ends at the last decision, since an
- * action's own `decidedAt` moves when an unknown outcome is run again.
- */
+/** The period's gated calls, each with how its wait ended. `at` is when people ended it. */
 const outcomes = (since: string): Prisma.Sql => Prisma.sql`
-  SELECT a.agent, a.tool, d.at, (extract(epoch FROM d.at - a."createdAt") * 1000)::float8 AS ms,
-    CASE
-      WHEN a.terms->>'approvals' = '0' THEN 'letThrough'
+  SELECT agent, tool, outcome, at, (extract(epoch FROM at - "createdAt") * 1000)::float8 AS ms FROM (
+    SELECT a.agent, a.tool, a."createdAt", a."decidedAt", CASE
+      WHEN r.terms->>'approvals' = '0' THEN 'letThrough'
       WHEN a.status = 'expired' THEN 'expired'
       WHEN a.status = 'rejected' THEN 'rejected'
       WHEN a.status = 'responded' THEN 'answered'
-      WHEN a.revision > 1 THEN 'edited'
+      WHEN a.edited THEN 'edited'
       ELSE 'approved'
     END AS outcome
-  FROM actions a LEFT JOIN (
-    SELECT "actionId", max("createdAt") AS at FROM decisions
-    WHERE type IN ('approve', 'edit', 'reject', 'respond') GROUP BY 1
-  ) d ON d."actionId" = a.id AND a.status <> 'expired'
-  WHERE a.kind = 'approval' AND a.status NOT IN ('pending', 'cancelled')
-    AND a."decidedAt" >= ${since}::timestamptz AND (d.at IS NULL OR d.at >= ${since}::timestamptz)`;
+    FROM actions a JOIN revisions r ON (r."actionId", r.number) = (a.id, a.revision)
+    WHERE a.kind = 'approval' AND a.status NOT IN ('pending', 'cancelled') AND a."decidedAt" >= ${since}::timestamptz
+  ) ended, LATERAL (SELECT CASE WHEN outcome NOT IN ('letThrough', 'expired') THEN "decidedAt" END AS at) decided`;
 
 const MEDIAN = Prisma.sql`percentile_cont(0.5) WITHIN GROUP (ORDER BY ms) AS "medianMs"`;
 

@@ -42,8 +42,7 @@ export async function createWebhook(
     if ((await tx.webhook.count()) >= LIMITS.webhooks) {
       throw new AppError("too_many", `There may be ${LIMITS.webhooks} webhooks. Remove one first.`);
     }
-    const { seq: seenSeq } = await tx.auditHead.findUniqueOrThrow({ where: { id: 1 } });
-    await tx.webhook.createMany({ data: { id, kind, name, host, events, sealed, seenSeq } });
+    await tx.webhook.createMany({ data: { id, kind, name, host, events, sealed } });
     await appendAudit(tx, {
       type: "webhook.added",
       actor,

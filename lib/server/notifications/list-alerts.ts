@@ -1,29 +1,28 @@
-import { AWAITS_PERSON, type Terms, votesOn, whyForbidden } from "@/lib/domain/action";
+import { AWAITS_PERSON, whyForbidden } from "@/lib/domain/action";
 import { type Alert, isExpiring, LONGEST_WARNING_MS } from "@/lib/domain/alert";
 import type { Actor } from "@/lib/domain/people";
 import { oneLine } from "@/lib/domain/text";
 import { db } from "@/lib/infra/database";
 import type { Prisma } from "@/lib/infra/generated/client";
-import { readableActions } from "../actions/action-rows";
+import { readableActions } from "../actions/find-action";
+import { approverIds, subjectOf } from "../ledger/action-row";
 
 const MOST = 50;
 
 const SELECT = {
-  ...{ id: true, kind: true, status: true, summary: true, terms: true, requesterId: true, revision: true },
-  ...{ createdAt: true, startedAt: true, expiresAt: true },
-  thread: { select: { ownerId: true } },
-  decisions: { select: { type: true, revision: true, userId: true } },
+  ...{ id: true, kind: true, status: true, summary: true, ownerId: true, askerIds: true },
+  ...{ revision: true, attempt: true, createdAt: true, startedAt: true, expiresAt: true },
+  revisions: { select: { terms: true }, orderBy: { number: "desc" }, take: 1 },
+  decisions: { select: { revision: true, attempt: true, counts: true, userId: true } },
 } as const satisfies Prisma.ActionSelect;
 
 type Row = Prisma.ActionGetPayload<{ select: typeof SELECT }>;
 
 function isFor(actor: Actor, row: Row): boolean {
-  const { kind, requesterId, thread } = row;
-  if (kind === "question") return thread.ownerId === actor.id;
-  const subject = { kind, requesterId, ownerId: thread.ownerId, terms: row.terms as Terms };
-  if (row.status === "unknown") return !whyForbidden(actor, subject, "failed");
-  const hasSigned = votesOn(row.decisions, row.revision).some(({ userId }) => userId === actor.id);
-  return !hasSigned && !whyForbidden(actor, subject, "approve");
+  const subject = subjectOf(row);
+  if (row.kind === "question" && subject.terms.reviewers.length === 0) return row.ownerId === actor.id;
+  const choice = row.status === "unknown" ? "failed" : row.kind === "question" ? "respond" : "approve";
+  return !approverIds(row).includes(actor.id) && !whyForbidden(actor, subject, choice);
 }
 
 function toAlert(row: Row): Alert {

@@ -2,10 +2,11 @@ import { AppError } from "@/lib/domain/errors";
 import { isId } from "@/lib/domain/id";
 import { type Actor, requirePermission } from "@/lib/domain/people";
 import { type Transaction, transaction } from "@/lib/infra/database";
-import type { Webhook } from "@/lib/infra/generated/client";
+import { Prisma, type Webhook } from "@/lib/infra/generated/client";
 import { newId } from "@/lib/infra/hash";
 import { settings } from "@/lib/infra/settings";
 import { appendAudit } from "../audit/append-audit";
+import { scheduleDeliveries } from "./deliveries";
 import { testBody } from "./webhook-body";
 
 type Input = { webhookId: string };
@@ -34,15 +35,21 @@ export function removeWebhook(actor: Actor, input: Input): Promise<void> {
 export function testWebhook(actor: Actor, input: Input): Promise<void> {
   return withWebhook(actor, input, (tx, { id: webhookId, kind }) => {
     const [id, body] = [newId(), testBody(kind, settings.get().origin)];
-    return tx.delivery.createMany({
-      data: { id, key: id, webhookId, event: "webhook.test", body, dueAt: new Date() },
-    });
+    return scheduleDeliveries(
+      tx,
+      Prisma.sql`
+        INSERT INTO deliveries (id, key, "webhookId", event, body, "dueAt")
+        VALUES (${id}, ${id}, ${webhookId}, 'webhook.test', ${body}, now()) RETURNING *`,
+    );
   });
 }
 
 /** Tries each message that has failed once more, now. */
 export function retryWebhook(actor: Actor, input: Input): Promise<void> {
   return withWebhook(actor, input, (tx, { id: webhookId }) =>
-    tx.delivery.updateMany({ where: { webhookId, error: { not: null } }, data: { dueAt: new Date() } }),
+    scheduleDeliveries(
+      tx,
+      Prisma.sql`UPDATE deliveries SET "dueAt" = now() WHERE "webhookId" = ${webhookId} AND error IS NOT NULL RETURNING *`,
+    ),
   );
 }

@@ -1,12 +1,14 @@
 import { createHmac } from "node:crypto";
+import type { AlertEvent } from "@/lib/domain/alert";
 import { causesOf } from "@/lib/domain/errors";
 import { db } from "@/lib/infra/database";
-import type { Delivery, Webhook } from "@/lib/infra/generated/client";
+import { type Delivery, Prisma, type Webhook } from "@/lib/infra/generated/client";
+import { settings } from "@/lib/infra/settings";
+import { scheduleDeliveries } from "./deliveries";
+import { ANNOUNCED, alertBody } from "./webhook-body";
 import { openTarget } from "./webhook-target";
 
 const TIMEOUT_SECONDS = 10;
-/** If the worker dies in mid-request, another sends the message again after this. */
-const CLAIM_SECONDS = 30;
 const RETRY_SECONDS = [5, 30, 300, 1_800, 7_200, 18_000, 36_000];
 
 type Failure = { error: string; waitSeconds?: number };
@@ -57,22 +59,30 @@ async function post(
   }
 }
 
-/** Sends the webhook's oldest due message, and says whether there was one. */
-export async function sendDelivery(webhook: Webhook, stopping: AbortSignal): Promise<boolean> {
-  const [delivery] = await db().$queryRaw<Delivery[]>`
-    UPDATE deliveries SET attempts = attempts + 1, "dueAt" = now() + make_interval(secs => ${CLAIM_SECONDS})
-    WHERE id = (
-      SELECT id FROM deliveries WHERE "webhookId" = ${webhook.id} AND "dueAt" <= now()
-      ORDER BY "dueAt", position LIMIT 1 FOR UPDATE SKIP LOCKED
-    ) RETURNING *`;
-  if (!delivery) return false;
-  const failure = await post(webhook, delivery, stopping);
-  const pause = RETRY_SECONDS[delivery.attempts - 1];
-  const dueAt =
-    failure && pause ? new Date(Date.now() + 1000 * Math.max(pause, failure.waitSeconds ?? 0)) : null;
-  await db().delivery.updateMany({
-    where: { id: delivery.id, deliveredAt: null },
-    data: { dueAt, error: failure?.error ?? null, deliveredAt: failure ? null : new Date() },
+async function bodyOf({ event, actionId, createdAt: at }: Delivery, webhook: Webhook): Promise<string> {
+  const action = await db().action.findUniqueOrThrow({ where: { id: actionId ?? "" }, select: ANNOUNCED });
+  const origin = settings.get().publicUrl ?? openTarget(webhook)?.origin ?? "";
+  return alertBody(webhook.kind, { event: event as AlertEvent, at }, action, origin);
+}
+
+/** Makes one attempt, and schedules the next if it fails. Every attempt sends the same body. */
+export async function sendDelivery(id: string, stopping: AbortSignal): Promise<void> {
+  const due = await db().delivery.findFirst({
+    where: { id, dueAt: { not: null } },
+    include: { webhook: true },
   });
-  return true;
+  if (!due) return;
+  const { webhook } = due;
+  const data = { body: due.body ?? (await bodyOf(due, webhook)), attempts: due.attempts + 1 };
+  await db().delivery.updateMany({ where: { id }, data });
+  const failure = await post(webhook, { ...due, ...data }, stopping);
+  const pause = RETRY_SECONDS[due.attempts];
+  const seconds = failure && pause ? Math.max(pause, failure.waitSeconds ?? 0) : null;
+  await scheduleDeliveries(
+    db(),
+    Prisma.sql`
+      UPDATE deliveries SET "dueAt" = now() + make_interval(secs => ${seconds}), error = ${failure?.error ?? null},
+        "deliveredAt" = CASE WHEN ${!failure} THEN now() END
+      WHERE id = ${id} AND "deliveredAt" IS NULL RETURNING *`,
+  );
 }

@@ -10,7 +10,7 @@ export const ANNOUNCED = {
   requester: { select: { id: true, name: true } },
 } as const satisfies Prisma.ActionSelect;
 
-export type Announced = Prisma.ActionGetPayload<{ select: typeof ANNOUNCED }>;
+type Announced = Prisma.ActionGetPayload<{ select: typeof ANNOUNCED }>;
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
 
@@ -35,14 +35,19 @@ function slackBody(title: string, summary: string, context: string, url: string)
   });
 }
 
-export function alertBody(kind: WebhookKind, event: AlertEvent, action: Announced, origin: string): string {
+export function alertBody(
+  kind: WebhookKind,
+  { event, at }: { event: AlertEvent; at: Date },
+  action: Announced,
+  origin: string,
+): string {
   const url = `${origin}/inbox/${action.id}`;
   const { agent, tool, requester } = action;
   if (kind === "slack") {
     return slackBody(ALERT_TITLES[event], action.summary, `${tool} · ${agent} · for ${requester.name}`, url);
   }
   const data = { ...action, summary: oneLine(action.summary, 500), url };
-  return toJsonText({ type: event, timestamp: new Date(), data });
+  return toJsonText({ type: event, timestamp: at, data });
 }
 
 export function testBody(kind: WebhookKind, origin: string): string {

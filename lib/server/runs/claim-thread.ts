@@ -1,24 +1,16 @@
 import type { RunRequest } from "@/lib/agent/run/run-contract";
-import { type Frontier, openQuestions } from "@/lib/domain/frontier";
-import { fromJsonText, fromOptionalJsonText } from "@/lib/domain/json";
+import { fromJsonText } from "@/lib/domain/json";
 import type { UserBody } from "@/lib/domain/step";
-import { type Transaction, transaction } from "@/lib/infra/database";
+import { transaction } from "@/lib/infra/database";
 import { Prisma, type Thread } from "@/lib/infra/generated/client";
-import { abandonRunningActions } from "../actions/abandon-running-actions";
+import { applyToThread } from "../ledger/ledger";
 import { readAttachments } from "../threads/attachments";
 import { ACTOR_FIELDS } from "../users/actor-fields";
+import { type Answers, takeAnswers } from "./answers";
 
-export type Claim = { thread: Thread } & Pick<RunRequest, "requester" | "messages" | "answers">;
+export type Claim = { thread: Thread } & Answers & Pick<RunRequest, "requester" | "messages">;
 
-async function answersTo(tx: Transaction, thread: Thread): Promise<Claim["answers"]> {
-  const keys = openQuestions(thread.frontier as Frontier);
-  if (keys.length === 0) return {};
-  const answered = await tx.action.findMany({
-    where: { threadId: thread.id, key: { in: keys }, status: "responded" },
-    select: { key: true, stored: true },
-  });
-  return Object.fromEntries(answered.map(({ key, stored }) => [key, fromOptionalJsonText(stored)]));
-}
+const LOST = "The call started, but its worker was lost before the result was saved.";
 
 /** Takes the thread, or with no id the one that has waited longest, if it has work and no run. */
 export function claimThread(workerId: string, threadId?: string): Promise<Claim | null> {
@@ -28,8 +20,15 @@ export function claimThread(workerId: string, threadId?: string): Promise<Claim 
                   ORDER BY "dueAt" LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)`;
   return transaction(async (tx) => {
     const [thread] = await tx.$queryRaw<Thread[]>`
-      UPDATE threads SET epoch = epoch + 1, "workerId" = ${workerId}, "claimedAt" = now(), attempts = attempts + 1
-      WHERE id = ${choice} AND "dueAt" IS NOT NULL AND "workerId" IS NULL RETURNING *`;
+      WITH claimed AS (
+        UPDATE threads SET epoch = epoch + 1, "workerId" = ${workerId}, "claimedAt" = now(), attempts = attempts + 1
+        WHERE id = ${choice} AND "dueAt" IS NOT NULL AND "workerId" IS NULL RETURNING *
+      ),
+      lost AS (
+        UPDATE runs SET "endedAt" = now(), ending = 'lost' WHERE "threadId" = (SELECT id FROM claimed) AND ending IS NULL
+      ),
+      begun AS (INSERT INTO runs ("threadId", epoch, "startedAt") SELECT id, epoch, "claimedAt" FROM claimed)
+      SELECT * FROM claimed`;
     if (!thread) return null;
     const requester = await tx.user.findUniqueOrThrow({
       where: { id: thread.requesterId },
@@ -44,14 +43,10 @@ export function claimThread(workerId: string, threadId?: string): Promise<Claim 
       const { text, attachments } = fromJsonText<UserBody>(body);
       messages.push({ stepId: id, text, attachments: attachments ? await readAttachments(tx, id) : [] });
     }
-    const answers = await answersTo(tx, thread);
-    if (thread.midTurn) {
-      await abandonRunningActions(
-        tx,
-        thread,
-        "The call started, but its worker was lost before the result was saved.",
-      );
-    }
-    return { thread, requester, messages, answers };
+    if (thread.midTurn) await applyToThread(tx, thread.id, { type: "abandon", cause: LOST });
+    // A new message ends the turn that asked.
+    const answers =
+      messages.length > 0 ? { answers: {}, granted: [] } : await takeAnswers(tx, thread, workerId);
+    return { thread, requester, messages, ...answers };
   });
 }

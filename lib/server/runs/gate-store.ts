@@ -1,28 +1,36 @@
-import { type GateAction, type GateStore, RunHalted } from "@/lib/agent/run/run-contract";
-import { fromJsonText, fromOptionalJsonText, jsonEqual, toJsonText } from "@/lib/domain/json";
-import { db } from "@/lib/infra/database";
-import { announce } from "@/lib/infra/events";
-import type { Action } from "@/lib/infra/generated/client";
-import { sha256 } from "@/lib/infra/hash";
-import { currentArgs } from "../actions/action-rows";
-import { moveAction } from "../actions/move-action";
-import { appendAudit } from "../audit/append-audit";
-import type { Lease } from "./lease";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type GateAction, type GateStore, type Report, RunHalted } from "@/lib/agent/run/run-contract";
+import { fromJsonText, fromOptionalJsonText, type JsonObject, jsonEqual } from "@/lib/domain/json";
+import { db, isOutage, type Transaction, transaction } from "@/lib/infra/database";
+import type { Prisma } from "@/lib/infra/generated/client";
+import { newId } from "@/lib/infra/hash";
+import { log } from "@/lib/infra/log";
+import { type ActionRow, currentArgs, currentRevision } from "../ledger/action-row";
+import { apply } from "../ledger/ledger";
+import { type Lease, RETRY_MS } from "./lease";
 import { openAction } from "./open-action";
 
-/** Of a longer result, the action and the audit trail keep the start. Its step keeps it all. */
-const OUTCOME_CHARACTERS = 20_000;
+export const GATE_ROW = {
+  omit: { files: true },
+  include: { revisions: { orderBy: { number: "asc" } } },
+} as const satisfies Prisma.ActionDefaultArgs;
 
-function toGateAction(row: Action): GateAction {
+export type GateRow = Prisma.ActionGetPayload<typeof GATE_ROW>;
+
+function toGateAction(row: GateRow): GateAction {
   const args = currentArgs(row);
+  const { input, judged } = currentRevision(row);
   return {
     id: row.id,
     status: row.status,
     tool: row.tool,
-    summary: row.summary,
+    revision: row.revision,
     args,
-    edited: row.editedArgs !== null && !jsonEqual(args, fromJsonText(row.proposedArgs)),
-    everStarted: row.startedAt !== null,
+    input: fromOptionalJsonText<JsonObject>(input),
+    judged,
+    edited: row.edited && !jsonEqual(args, fromJsonText(row.revisions[0]?.args ?? "")),
+    everStarted: row.attempt > 0,
+    schema: row.schema,
     schemaHash: row.schemaHash,
     repeatable: row.repeatable,
     stored: fromOptionalJsonText(row.stored),
@@ -30,58 +38,71 @@ function toGateAction(row: Action): GateAction {
   };
 }
 
-function abridged(text: string): string {
-  if (text.length <= OUTCOME_CHARACTERS) return text;
-  const rest = (text.length - OUTCOME_CHARACTERS).toLocaleString("en");
-  return `${text.slice(0, OUTCOME_CHARACTERS)}\n[${rest} more characters; sha256 of the whole: ${sha256(text)}]`;
+/** Safe to repeat, since a claim whose answer was lost is known by its id. */
+async function claimAll(
+  tx: Transaction,
+  actions: GateAction[],
+  claimId: string,
+  by: string,
+): Promise<boolean> {
+  const isOurs = ({ status, attempts }: ActionRow): boolean =>
+    status === "running" && attempts.at(-1)?.claimId === claimId;
+  for (const { id } of actions.slice(1)) {
+    const row = await apply(tx, id, { type: "expire" });
+    if (row.status !== "approved" && row.status !== "paused" && !isOurs(row)) return false;
+  }
+  for (const [index, { id, args }] of actions.entries()) {
+    if (isOurs(await apply(tx, id, { type: "claim", claimId, by, args }))) continue;
+    if (index === 0) return false;
+    throw new RunHalted("An action is no longer approved");
+  }
+  return true;
+}
+
+/** It needs no lease, and waits out an outage even after its run has ended. */
+async function reportAll(actions: GateAction[], claimId: string, report: Report): Promise<void> {
+  for (;;) {
+    try {
+      return await transaction(async (tx) => {
+        for (const { id } of actions) await apply(tx, id, { type: "report", claimId, ...report });
+      });
+    } catch (error) {
+      if (!isOutage(error)) {
+        log.error({ err: error, actionId: actions[0]?.id }, "A tool's result could not be recorded");
+        throw error;
+      }
+      await sleep(RETRY_MS, undefined, { ref: false });
+    }
+  }
 }
 
 export function createGateStore(lease: Lease): GateStore {
-  const threadId = lease.thread.id;
+  const { id: threadId, workerId } = lease.thread;
   return {
-    async findAction(key) {
-      if (!lease.thread.hasActions) return null;
-      const row = await lease.persist(() =>
-        db().action.findUnique({ where: { threadId_key: { threadId, key } } }),
-      );
-      return row && toGateAction(row);
+    async findActions(callKey) {
+      const query = { ...GATE_ROW, where: { threadId, callKey }, orderBy: { position: "asc" } } as const;
+      const rows = lease.thread.hasActions ? await lease.persist(() => db().action.findMany(query)) : [];
+      const own = rows.find(({ key }) => key === callKey);
+      return { own: own && toGateAction(own), asked: rows.filter((row) => row !== own).map(toGateAction) };
     },
 
-    propose: (proposal) => lease.write(async (tx) => toGateAction(await openAction(tx, lease, proposal))),
+    propose: (proposal) =>
+      lease.write(async (tx) => toGateAction({ ...(await openAction(tx, lease, proposal)), stored: null })),
 
-    start: ({ id, tool, summary, edited, args }) =>
-      lease.write(async (tx, isRepeat) => {
-        if (!(await moveAction(tx, id, "running", { startedAt: new Date() }))) {
-          // Only this run can have marked it, in a commit whose answer was lost, and it has not started the tool.
-          if (isRepeat && (await tx.action.count({ where: { id, status: "running" } })) === 1) return;
-          throw new RunHalted("The action is no longer approved");
-        }
-        await announce(tx, "action", lease.thread);
-        await appendAudit(tx, {
-          type: "action.started",
-          threadId,
-          actionId: id,
-          details: { tool, summary, ...(edited && { edited }), args },
-        });
-      }),
-
-    settle: ({ id, tool, summary, edited }, { status, stored, outcome }) =>
+    revise: ({ id, revision, status }, draft) =>
       lease.write(async (tx) => {
-        const text = outcome === undefined ? null : abridged(outcome);
-        const moved = await moveAction(tx, id, status, {
-          stored: stored === undefined ? null : toJsonText(stored),
-          outcome: text === null ? null : toJsonText(text),
-          finishedAt: status === "paused" || status === "unknown" ? null : new Date(),
-        });
-        if (!moved) return;
-        await announce(tx, "action", lease.thread);
-        await appendAudit(tx, {
-          type: `action.${status}`,
-          threadId,
-          actionId: id,
-          details: { tool, summary, ...(edited && { edited }), outcome: text },
-        });
+        const row = await apply(tx, id, { type: "revise", revision, draft });
+        return row.revision !== revision || row.status !== status;
       }),
+
+    cancel: ({ id }, cause) =>
+      lease.write(async (tx) => void (await apply(tx, id, { type: "cancel", cause }))),
+
+    async claim(actions) {
+      const claimId = newId();
+      const isClaimed = await lease.write((tx) => claimAll(tx, actions, claimId, workerId ?? ""));
+      return isClaimed ? { report: (report) => reportAll(actions, claimId, report) } : null;
+    },
 
     confirmLease: () => lease.confirm(),
   };

@@ -5,7 +5,7 @@ import { isOutage, type Transaction, transaction } from "@/lib/infra/database";
 import type { Thread } from "@/lib/infra/generated/client";
 import { LEASE_SECONDS } from "../workers/lease-seconds";
 
-const RETRY_MS = 250;
+export const RETRY_MS = 250;
 const SAFE_MS = (LEASE_SECONDS * 1000) / 2;
 
 type Progress = { frontier: Frontier; clock: number; madeSteps: boolean };
@@ -21,10 +21,10 @@ export class Lease {
   ) {}
 
   /** Waits out a database outage. `work` must be safe to repeat, since a commit's answer can be lost. */
-  async persist<T>(work: (isRepeat: boolean) => Promise<T>): Promise<T> {
-    for (let isRepeat = false; ; isRepeat = true) {
+  async persist<T>(work: () => Promise<T>): Promise<T> {
+    for (;;) {
       try {
-        return await work(isRepeat);
+        return await work();
       } catch (error) {
         if (!isOutage(error)) throw error;
         await sleep(RETRY_MS, undefined, { signal: this.abort.signal });
@@ -33,12 +33,12 @@ export class Lease {
   }
 
   /** Runs `work` with the thread locked, if this run still holds it, and renews the lease. */
-  write<T>(work: (tx: Transaction, isRepeat: boolean) => Promise<T>, progress?: Progress): Promise<T> {
-    return this.persist(async (isRepeat) => {
+  write<T>(work: (tx: Transaction) => Promise<T>, progress?: Progress): Promise<T> {
+    return this.persist(async () => {
       const began = { monotonic: performance.now(), wall: Date.now() };
       const result = await transaction(async (tx) => {
         if ((await this.#renew(tx, progress)) === 0) throw new RunHalted("The run has lost its thread");
-        return work(tx, isRepeat);
+        return work(tx);
       });
       this.#renewed = began;
       return result;

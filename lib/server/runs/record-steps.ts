@@ -3,7 +3,8 @@ import type { Frontier } from "@/lib/domain/frontier";
 import { toJsonText } from "@/lib/domain/json";
 import type { ToolResult } from "@/lib/domain/step";
 import type { Transaction } from "@/lib/infra/database";
-import type { Prisma } from "@/lib/infra/generated/client";
+import type { Prisma, Thread } from "@/lib/infra/generated/client";
+import { rewriterOfSubagent } from "../forks/rewrites";
 
 const NO_RESULT = toJsonText({ text: "This call did not finish.", isError: true } satisfies ToolResult);
 
@@ -22,7 +23,8 @@ export async function closeOpenCalls(
 }
 
 /** Safe to repeat. */
-export async function recordSteps(tx: Transaction, threadId: string, changes: StepChange[]): Promise<void> {
+export async function recordSteps(tx: Transaction, thread: Thread, changes: StepChange[]): Promise<void> {
+  const { id: threadId } = thread;
   const now = new Date();
   const opened = new Map<string, Prisma.StepCreateManyInput>();
   const updates: (() => Promise<unknown>)[] = [];
@@ -38,7 +40,9 @@ export async function recordSteps(tx: Transaction, threadId: string, changes: St
     } else if (change.type === "closeRest") {
       updates.push(() => closeOpenCalls(tx, threadId, change.closedSeq, change.pin));
     } else {
-      const { id, closedSeq, pin, result, startedAt } = change;
+      const { id, closedSeq, pin, startedAt } = change;
+      const editedBy = change.result && (await rewriterOfSubagent(tx, thread, id));
+      const result = editedBy ? { ...change.result, editedBy } : change.result;
       const data = { closedSeq, pin, startedAt, finishedAt: now, result: result && toJsonText(result) };
       const unsaved = opened.get(id);
       if (unsaved) Object.assign(unsaved, data);

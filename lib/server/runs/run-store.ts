@@ -2,7 +2,7 @@ import type { RunStore, StepChange } from "@/lib/agent/run/run-contract";
 import { fromJsonText } from "@/lib/domain/json";
 import type { ToolBody, ToolResult } from "@/lib/domain/step";
 import { db } from "@/lib/infra/database";
-import { announce, publish } from "@/lib/infra/events";
+import { announceThread, publish } from "@/lib/infra/events";
 import { metrics } from "@/lib/infra/metrics";
 import { readSteps } from "../steps/read-steps";
 import { createGateStore } from "./gate-store";
@@ -54,13 +54,13 @@ export function createRunStore(lease: Lease): RunStore {
     ...createGateStore(lease),
     memory: memoryRows(lease),
 
-    async record({ statements, steps, questions, frontier, clock }) {
+    async record({ statements, steps, asked, frontier, clock }) {
       await lease.write(
         async (tx) => {
           for (const { sql, values } of statements) await tx.$executeRawUnsafe(sql, ...values);
-          await recordSteps(tx, threadId, steps);
-          if (steps.length > 0) await announce(tx, "thread", lease.thread);
-          for (const question of questions) await openAction(tx, lease, question);
+          await recordSteps(tx, lease.thread, steps);
+          if (steps.length > 0) await announceThread(tx, lease.thread);
+          for (const proposal of asked) await openAction(tx, lease, proposal);
         },
         { frontier, clock, madeSteps: steps.length > 0 },
       );

@@ -6,7 +6,9 @@ import type { Frontier } from "@/lib/domain/frontier";
 import { positionCursorSchema } from "@/lib/domain/page";
 import type { Actor } from "@/lib/domain/people";
 import type { StateView } from "@/lib/domain/timeline";
+import { db } from "@/lib/infra/database";
 import type { Step, Thread } from "@/lib/infra/generated/client";
+import { rewritesOf } from "../forks/rewrites";
 import { findThread } from "../threads/find-thread";
 import { findStep } from "./find-step";
 
@@ -34,19 +36,21 @@ export async function stateAt(
   actor: Actor,
   threadId: string,
   stepId: string | undefined,
-): Promise<{ before: State; after: State }> {
+): Promise<{ before: State; after: State; thread: Thread; namespace: string }> {
   const thread = await findThread(actor, threadId);
   const step = stepId === undefined ? undefined : await findStep(thread, stepId);
-  const { before, after } = await readState(momentOf(thread, step));
-  return { before: step?.pin ? before : after, after };
+  const moment = momentOf(thread, step);
+  const { before, after } = await readState(moment);
+  return { before: step?.pin ? before : after, after, thread, namespace: moment.namespace };
 }
 
-/** The one read that revives a checkpoint, so it is made on request and never for a whole page. */
+/** It revives a checkpoint, so it is made on request and never for a whole page. */
 export async function getState(
   actor: Actor,
   input: z.input<typeof getStateSchema> & { threadId: string },
 ): Promise<StateView> {
   const query = parseInput(getStateSchema, input);
-  const { before, after } = await stateAt(actor, input.threadId, query.stepId);
-  return toStateView(before, after, query.before);
+  const { before, after, thread, namespace } = await stateAt(actor, input.threadId, query.stepId);
+  const rewrites = await rewritesOf(db(), thread);
+  return toStateView(before, after, { namespace, rewrites, messagesBefore: query.before });
 }

@@ -2,8 +2,10 @@ import type { ActionView } from "@/lib/domain/action";
 import { fromJsonText, fromOptionalJsonText } from "@/lib/domain/json";
 import type { Actor } from "@/lib/domain/people";
 import type { ModelBody, StepView, ToolBody, ToolResult, UserBody } from "@/lib/domain/step";
+import { db } from "@/lib/infra/database";
 import type { Step } from "@/lib/infra/generated/client";
 import { actionViews } from "../actions/action-views";
+import { ACTION_ROW } from "../ledger/action-row";
 
 function toStepView(step: Step, actions: ActionView[]): StepView {
   const base = {
@@ -34,6 +36,10 @@ export async function stepViews(actor: Actor, steps: Step[]): Promise<StepView[]
     threadId: { in: [...new Set(calls.map((step) => step.threadId))] },
     stepId: { in: calls.map((step) => step.id) },
   };
-  const actions = calls.length > 0 ? await actionViews(actor, { where, orderBy: { position: "asc" } }) : [];
+  const rows =
+    calls.length > 0
+      ? await db().action.findMany({ ...ACTION_ROW, where, orderBy: { position: "asc" } })
+      : [];
+  const actions = await actionViews(actor, rows);
   return steps.map((step) => toStepView(step, actions));
 }

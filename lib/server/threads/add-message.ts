@@ -4,7 +4,7 @@ import { textSchema } from "@/lib/domain/limits";
 import type { Actor } from "@/lib/domain/people";
 import type { UserBody } from "@/lib/domain/step";
 import type { Transaction } from "@/lib/infra/database";
-import { announce } from "@/lib/infra/events";
+import { announceThread } from "@/lib/infra/events";
 import type { Thread } from "@/lib/infra/generated/client";
 import { newId } from "@/lib/infra/hash";
 import { attachmentViews } from "./attachments";
@@ -37,5 +37,5 @@ export async function addMessage(
     });
   }
   await wakeThread(tx, thread, { clock: seq, requesterId: actor.id, stoppedAt: null, activeAt: new Date() });
-  await announce(tx, "thread", thread);
+  await announceThread(tx, thread);
 }

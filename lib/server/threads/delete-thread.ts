@@ -2,10 +2,10 @@ import { pruneCheckpoints, pruneObjects } from "@/lib/agent/history/prune-histor
 import { AppError } from "@/lib/domain/errors";
 import type { Actor } from "@/lib/domain/people";
 import { type Transaction, transaction } from "@/lib/infra/database";
-import { announce } from "@/lib/infra/events";
+import { announceThread } from "@/lib/infra/events";
 import { Prisma, type Thread } from "@/lib/infra/generated/client";
-import { cancelActions } from "../actions/cancel-actions";
 import { appendAudit } from "../audit/append-audit";
+import { applyToThread, forgetThread } from "../ledger/ledger";
 import { lineageOf } from "../steps/lineage";
 import { findThread, lockThreadToSteer } from "./find-thread";
 
@@ -35,15 +35,12 @@ async function shrink(tx: Transaction, threadId: string, living: Thread[]): Prom
       where: { threadId, closedSeq: { gt: upTo } },
       data: { closedSeq: null, result: null, pin: Prisma.DbNull, finishedAt: null },
     });
-    await tx.$executeRaw`
-      DELETE FROM actions a WHERE "threadId" = ${threadId} AND NOT EXISTS (
-        SELECT FROM steps s WHERE (s."threadId", s.id) = (a."threadId", a."stepId") AND s."closedSeq" IS NOT NULL
-      )`;
+    await tx.run.deleteMany({ where: { threadId } });
   }
   await pruneCheckpoints(tx, threadId);
 }
 
-/** Frees the thread's storage, apart from what its forks inherit. Its audit entries stay. */
+/** Frees the thread's storage, apart from what its forks inherit. Its actions and audit entries stay. */
 export async function deleteThread(actor: Actor, input: { threadId: string }): Promise<void> {
   const { id, familyId } = await findThread(actor, input.threadId);
   await transaction(async (tx) => {
@@ -55,16 +52,17 @@ export async function deleteThread(actor: Actor, input: { threadId: string }): P
     if (unknown)
       throw new AppError("conflict", `A reviewer must first say whether this happened: ${unknown.summary}`);
 
-    await cancelActions(tx, thread, { actor, cause: `${actor.name} deleted the thread.` });
+    await applyToThread(tx, id, { type: "cancel", actor, cause: `${actor.name} deleted the thread.` });
+    await forgetThread(tx, id);
     await tx.thread.updateMany({
       where: { id },
-      data: { deletedAt: new Date(), title: "", error: null, frontier: {}, midTurn: false },
+      data: { deletedAt: new Date(), title: "", frontier: {}, midTurn: false },
     });
     const isGone = (member: Thread): boolean => member.id === id || member.deletedAt !== null;
     const living = family.filter((member) => !isGone(member));
     for (const gone of family.filter(isGone)) await shrink(tx, gone.id, living);
     await pruneObjects(tx, familyId);
-    await announce(tx, "thread", thread);
+    await announceThread(tx, thread);
     await appendAudit(tx, { type: "thread.deleted", actor, threadId: id, details: { title: thread.title } });
   });
 }

@@ -3,7 +3,7 @@ import { parseInput } from "@/lib/domain/errors";
 import type { Actor } from "@/lib/domain/people";
 import { oneLine } from "@/lib/domain/text";
 import { transaction } from "@/lib/infra/database";
-import { announce } from "@/lib/infra/events";
+import { announceThread } from "@/lib/infra/events";
 import { lockThreadToSteer } from "./find-thread";
 
 const MAX_LENGTH = 200;
@@ -24,6 +24,6 @@ export async function renameThread(
   await transaction(async (tx) => {
     const thread = await lockThreadToSteer(tx, actor, input.threadId);
     await tx.thread.updateMany({ where: { id: thread.id }, data: parseInput(renameThreadSchema, input) });
-    await announce(tx, "thread", thread);
+    await announceThread(tx, thread);
   });
 }

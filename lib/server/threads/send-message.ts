@@ -3,7 +3,7 @@ import { AWAITS_PERSON } from "@/lib/domain/action";
 import { AppError, parseInput } from "@/lib/domain/errors";
 import type { Actor } from "@/lib/domain/people";
 import { transaction } from "@/lib/infra/database";
-import { cancelActions } from "../actions/cancel-actions";
+import { applyToThread } from "../ledger/ledger";
 import { addMessage, messageSchema } from "./add-message";
 import { attachmentsSchema, decodeAttachments } from "./attachments";
 import { lockThreadToSteer } from "./find-thread";
@@ -36,6 +36,10 @@ export async function sendMessage(
     }
     await addMessage(tx, actor, thread, message, decodeAttachments(attachments));
     if (thread.midTurn)
-      await cancelActions(tx, thread, { actor, cause: `${actor.name} sent a new message.` });
+      await applyToThread(tx, thread.id, {
+        type: "cancel",
+        actor,
+        cause: `${actor.name} sent a new message.`,
+      });
   });
 }

@@ -1,9 +1,9 @@
 import type { Actor } from "@/lib/domain/people";
 import { transaction } from "@/lib/infra/database";
-import { announce, publish } from "@/lib/infra/events";
-import { abandonRunningActions } from "../actions/abandon-running-actions";
-import { cancelActions } from "../actions/cancel-actions";
+import { announceThread, publish } from "@/lib/infra/events";
 import { appendAudit } from "../audit/append-audit";
+import { applyToThread } from "../ledger/ledger";
+import { endRun } from "../runs/run-rows";
 import { lockThreadToSteer } from "./find-thread";
 
 /** Ends the run and cancels what it waits for. Only a message or a retry starts the thread again. */
@@ -14,12 +14,14 @@ export async function stopThread(actor: Actor, input: { threadId: string }): Pro
     const epoch = thread.epoch + 1;
     await tx.thread.updateMany({
       where: { id: thread.id },
-      data: { epoch, stoppedAt: new Date(), dueAt: null, workerId: null, error: null },
+      data: { epoch, stoppedAt: new Date(), dueAt: null, workerId: null },
     });
+    await endRun(tx, thread.id, "stopped");
     await publish(tx, { type: "fenced", threadId: thread.id, epoch });
-    await announce(tx, "thread", thread);
+    await announceThread(tx, thread);
     await appendAudit(tx, { type: "thread.stopped", actor, threadId: thread.id });
-    await abandonRunningActions(tx, thread, `${actor.name} stopped the run while this call was running.`);
-    await cancelActions(tx, thread, { actor, cause: `${actor.name} stopped the run.` });
+    const cause = `${actor.name} stopped the run while this call was running.`;
+    await applyToThread(tx, thread.id, { type: "abandon", cause });
+    await applyToThread(tx, thread.id, { type: "cancel", actor, cause: `${actor.name} stopped the run.` });
   });
 }

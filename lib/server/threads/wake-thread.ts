@@ -15,7 +15,6 @@ export async function wakeThread(
       dueAt: thread.dueAt ?? new Date(),
       wakes: { increment: 1 },
       attempts: 0,
-      error: null,
     },
   });
   await enqueue(tx, "advance", { threadId: thread.id });

@@ -1,6 +1,6 @@
 import { db } from "@/lib/infra/database";
 
-const DELIVERIES_KEPT_MS = 30 * 24 * 60 * 60 * 1000;
+const daysAgo = (days: number): Date => new Date(Date.now() - days * 24 * 60 * 60 * 1000);
 
 /** Removes rows that nothing will read again. */
 export async function forgetExpired(): Promise<void> {
@@ -11,6 +11,8 @@ export async function forgetExpired(): Promise<void> {
   await db().invite.deleteMany(expired);
   await db().session.deleteMany(expired);
   await db().verification.deleteMany(expired);
-  const createdAt = { lt: new Date(Date.now() - DELIVERIES_KEPT_MS) };
-  await db().delivery.deleteMany({ where: { createdAt, dueAt: null } });
+  await db().delivery.deleteMany({ where: { createdAt: { lt: daysAgo(30) }, dueAt: null } });
+  await db().shownPreview.deleteMany({
+    where: { OR: [{ action: { status: { not: "pending" } } }, { shownAt: { lt: daysAgo(7) } }] },
+  });
 }

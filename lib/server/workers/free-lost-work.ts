@@ -10,7 +10,7 @@ export async function freeLostWork(workerId: string, running: string[]): Promise
     WITH limits AS (SELECT now() - make_interval(secs => ${LEASE_SECONDS}) AS cutoff),
     dead AS (
       DELETE FROM workers USING limits
-      WHERE id <> ${workerId} AND greatest("beatAt", pg_postmaster_start_time()) < cutoff RETURNING "queueId"
+      WHERE id <> ${workerId} AND greatest("beatAt", pg_postmaster_start_time()) < cutoff RETURNING "queueIds"
     ),
     freed AS (
       UPDATE threads SET "workerId" = NULL, epoch = epoch + 1 WHERE id IN (
@@ -23,13 +23,18 @@ export async function freeLostWork(workerId: string, running: string[]): Promise
         FOR NO KEY UPDATE OF t SKIP LOCKED
       )
     )
-    SELECT graphile_worker.force_unlock_workers(array_agg("queueId")) FROM dead HAVING count("queueId") > 0`;
+    SELECT graphile_worker.force_unlock_workers(array_agg(id)) FROM dead, unnest("queueIds") id HAVING count(id) > 0`;
 }
 
 /** For a database that no other process can reach: whoever held anything is gone. */
 export async function freeAllWork(): Promise<void> {
   await db().$executeRaw`
-    WITH dead AS (DELETE FROM workers RETURNING "queueId"),
+    WITH dead AS (DELETE FROM workers RETURNING "queueIds"),
     freed AS (UPDATE threads SET "workerId" = NULL, epoch = epoch + 1 WHERE "dueAt" IS NOT NULL)
-    SELECT graphile_worker.force_unlock_workers(array_agg("queueId")) FROM dead HAVING count("queueId") > 0`;
+    SELECT graphile_worker.force_unlock_workers(array_agg(id)) FROM dead, unnest("queueIds") id HAVING count(id) > 0`;
+}
+
+/** Frees the jobs that a queue of this worker still held when it ended. */
+export async function freeJobsOf(queueId: string): Promise<void> {
+  await db().$executeRaw`SELECT graphile_worker.force_unlock_workers(ARRAY[${queueId}::text])`;
 }

@@ -20,19 +20,21 @@ export default async function ReceiptPage(props: {
 }): Promise<ReactNode> {
   const receipt = await orNotFound(getReceipt(await pageActor(), await props.params));
   const { actionId, threadId, threadDeleted, entries } = receipt;
+  // Format 1, whose entries name no attempt, deleted actions with their thread.
+  const hasCard = !threadDeleted || entries.some(({ details }) => details.attempt !== undefined);
   const ghost = `${buttonClass({ variant: "ghost", size: "small" })} print:hidden`;
   return (
     <>
       <PageHeader title="Receipt">
-        {!threadDeleted && (
-          <>
-            <Link href={`/inbox/${actionId}`} prefetch={false} className={ghost}>
-              <Inbox /> Card
-            </Link>
-            <Link href={`/timeline/${threadId}`} prefetch={false} className={ghost}>
-              <History /> Timeline
-            </Link>
-          </>
+        {hasCard && (
+          <Link href={`/inbox/${actionId}`} prefetch={false} className={ghost}>
+            <Inbox /> Card
+          </Link>
+        )}
+        {threadId && !threadDeleted && (
+          <Link href={`/timeline/${threadId}`} prefetch={false} className={ghost}>
+            <History /> Timeline
+          </Link>
         )}
         <a
           href={`/api/v1/actions/${actionId}/receipt`}

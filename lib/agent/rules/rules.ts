@@ -19,6 +19,15 @@ export function durationMs(duration: number | string): number {
 
 const aFunction = z.custom((value) => typeof value === "function", "Give a function");
 
+const people = z
+  .array(
+    z.union(
+      [z.enum(ROLES).extract(["reviewer", "admin"]), z.email()],
+      "Give reviewer, admin or an email address",
+    ),
+  )
+  .min(1);
+
 // Strict, because a misspelt option would leave a rule weaker than its author thinks.
 const ruleSchema = z.strictObject({
   allowedDecisions: z.array(z.enum(DECISION_TYPES)).min(1).optional(),
@@ -26,15 +35,8 @@ const ruleSchema = z.strictObject({
   when: aFunction.optional(),
   preview: aFunction.optional(),
   approvals: z.number().int().min(1).optional(),
-  reviewers: z
-    .array(
-      z.union(
-        [z.enum(ROLES).extract(["reviewer", "admin"]), z.email()],
-        "Give reviewer, admin or an email address",
-      ),
-    )
-    .min(1)
-    .optional(),
+  reviewers: people.optional(),
+  answeredBy: people.optional(),
   selfApproval: z.boolean().optional(),
   expiresIn: z
     .union([z.number(), z.string()])

@@ -1,10 +1,13 @@
 import type { ToolCallRequest } from "langchain";
+import type { Values, Verdict } from "@/lib/domain/action";
 import type { JsonObject } from "@/lib/domain/json";
 import { humanize, oneLine, storable } from "@/lib/domain/text";
 import { log } from "@/lib/infra/log";
 import type { Call, Rule } from "../config";
-import type { Proposal } from "../run/run-contract";
 import { allowedByAll, durationMs } from "./rules";
+
+/** All that rules are told about a call. */
+export type Facts = Values & { tool: string; callId?: string; around: Omit<ToolCallRequest, "toolCall"> };
 
 const SUMMARY_LENGTH = 2_000;
 const FILE_TOOLS = ["write_file", "edit_file", "delete"];
@@ -38,12 +41,29 @@ function plainSummary(tool: string, args: JsonObject): string {
   return values.length > 0 ? `${humanize(tool)}: ${values.join(", ")}` : humanize(tool);
 }
 
-export function strictestTerms(asking: Rule[]): Pick<Proposal, "terms" | "expiresInMs"> {
+export const toSummary = (text: string): string => storable(text.slice(0, SUMMARY_LENGTH));
+
+/** Where no call is under way, a rule that reads more of the runtime than its context throws, and so asks. */
+export function factsOutsideCall(state: object, context: object): Pick<Facts, "around"> {
+  const runtime = new Proxy(
+    { context },
+    {
+      get(known, key) {
+        if (key in known) return Reflect.get(known, key);
+        throw new Error(`runtime.${String(key)} exists only while the agent makes a call`);
+      },
+    },
+  );
+  return { around: { state, runtime } as Facts["around"] };
+}
+
+export function strictestTerms(asking: Rule[]): Omit<Verdict, "summary"> {
+  const allowed = allowedByAll(asking);
   const deadlines = asking.flatMap(({ expiresIn }) => (expiresIn === undefined ? [] : durationMs(expiresIn)));
   return {
     expiresInMs: deadlines.length > 0 ? Math.min(...deadlines) : null,
     terms: {
-      allowedDecisions: allowedByAll(asking),
+      allowedDecisions: allowed.length > 0 ? allowed : ["reject"],
       approvals: Math.max(0, ...asking.map(({ approvals = 1 }) => approvals)),
       reviewers: asking.flatMap(({ reviewers }) =>
         reviewers ? [reviewers.map((one) => one.toLowerCase())] : [],
@@ -55,27 +75,25 @@ export function strictestTerms(asking: Rule[]): Pick<Proposal, "terms" | "expire
 }
 
 /** Applies a tool's rules to one call. Where several ask for a person, the strictest of each term holds. */
-export async function evaluateRules(
-  rules: Rule[],
-  request: ToolCallRequest,
-  tool: string,
-  args: JsonObject,
-): Promise<Pick<Proposal, "summary" | "terms" | "expiresInMs">> {
+export async function evaluateRules(rules: Rule[], facts: Facts): Promise<Verdict> {
+  const { tool, callId: id = "", args, input, around } = facts;
   // Each function gets a copy, so that none can change what the reviewer sees or the tool gets.
-  const call = (): Call => ({ id: request.toolCall.id ?? "", name: tool, args: structuredClone(args) });
-  const verdicts = await Promise.all(
-    rules.map(
-      ({ when }) => when && attempt("when", tool, () => when({ ...request, ...call(), toolCall: call() })),
-    ),
-  );
-  const asking = rules.filter((_, i) => verdicts[i] !== false);
+  const call = (values: JsonObject): Call => ({ id, name: tool, args: structuredClone(values) });
+  // A threshold may have been written for either side of a schema's transform.
+  const sides = input ? [args, input] : [args];
+  async function asks({ when }: Rule): Promise<boolean> {
+    if (!when) return true;
+    const ask = (side: JsonObject): unknown =>
+      attempt("when", tool, () => when({ ...around, ...call(side), toolCall: call(side) }));
+    return (await Promise.all(sides.map(ask))).some((answer) => answer !== false);
+  }
+  const answers = await Promise.all(rules.map(asks));
 
   const { description } = rules.findLast((rule) => rule.description !== undefined) ?? {};
   const described =
     typeof description === "function"
-      ? await attempt("description", tool, () => description(call(), request.state, request.runtime))
+      ? await attempt("description", tool, () => description(call(args), around.state, around.runtime))
       : description;
   const summary = (typeof described === "string" && described.trim()) || plainSummary(tool, args);
-
-  return { summary: storable(summary.slice(0, SUMMARY_LENGTH)), ...strictestTerms(asking) };
+  return { summary: toSummary(summary), ...strictestTerms(rules.filter((_, i) => answers[i])) };
 }

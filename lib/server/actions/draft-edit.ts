@@ -1,0 +1,107 @@
+import { z } from "zod";
+import type { Rule } from "@/lib/agent/config";
+import { checkAgainstJsonSchema, shapeToSchema } from "@/lib/agent/gate/json-schema";
+import { readState } from "@/lib/agent/history/read-state";
+import { agents } from "@/lib/agent/registry";
+import { evaluateRules, type Facts, factsOutsideCall } from "@/lib/agent/rules/evaluate-rules";
+import { rulesOfAction } from "@/lib/agent/rules/request-rules";
+import type { Values } from "@/lib/domain/action";
+import { AppError, describeFields, errorMessage, parseInput } from "@/lib/domain/errors";
+import { fromOptionalJsonText, type Json, type JsonObject, jsonEqual } from "@/lib/domain/json";
+import { jsonSchema } from "@/lib/domain/limits";
+import type { Actor } from "@/lib/domain/people";
+import type { Forecast } from "@/lib/domain/review";
+import { oneLine } from "@/lib/domain/text";
+import { db } from "@/lib/infra/database";
+import { redact } from "@/lib/infra/redact";
+import { type ActionRow, assertOpenTo, type Draft, requestOf, weighEdit } from "../ledger/action-row";
+import { momentOf } from "../steps/get-state";
+import { ACTOR_FIELDS } from "../users/actor-fields";
+import { findAction } from "./find-action";
+
+// These run the user's own validators and rules, so never call them inside a transaction.
+
+const schemaOf = (row: ActionRow): JsonObject => fromOptionalJsonText<JsonObject>(row.schema) ?? {};
+
+/** The rules that the config has for the action today. Nothing if this process cannot tell. */
+export async function rulesOf(row: ActionRow): Promise<Rule[] | undefined> {
+  const book = await agents.get().get(row.agent)?.rulesIn(row.subagentPath);
+  return book && rulesOfAction(book, row.tool, requestOf(row));
+}
+
+/** What the tool would get, if it were given `args`. */
+export async function valuesFor(row: ActionRow, args: unknown): Promise<Values> {
+  const tool = agents.get().get(row.agent)?.findTool(row.subagentPath, row.tool);
+  const checked = tool?.fits(row) ? await tool.check(args) : checkAgainstJsonSchema(args, schemaOf(row));
+  if (!checked.ok) throw new AppError("invalid", describeFields(checked.fields), checked.fields);
+  return { args: checked.args, input: checked.input };
+}
+
+/** Whether the values are more than what was sent with the defaults that the action's own schema names. */
+export function isTransformed(row: ActionRow, sent: Json, { args }: Values): boolean {
+  return !jsonEqual(args, sent) && !jsonEqual(args, shapeToSchema(sent, schemaOf(row)));
+}
+
+/** The state and the context that the call was made in. */
+async function surroundings({
+  threadId,
+  stepId,
+  agent,
+  requesterId,
+}: ActionRow): Promise<Pick<Facts, "around">> {
+  const thread = threadId && (await db().thread.findUnique({ where: { id: threadId } }));
+  if (!thread) return factsOutsideCall({ messages: [] }, {});
+  const step = stepId ? await db().step.findFirst({ where: { threadId: thread.id, id: stepId } }) : null;
+  const { after: state } = await readState(momentOf(thread, step ?? undefined));
+  const user = await db().user.findUniqueOrThrow({ where: { id: requesterId }, select: ACTOR_FIELDS });
+  try {
+    return factsOutsideCall(
+      state,
+      (await agents.get().get(agent)?.context({ user, threadId: thread.id })) ?? {},
+    );
+  } catch (error) {
+    const cause = oneLine(redact(errorMessage(error)), 300);
+    throw new AppError(
+      "unavailable",
+      `The agent's context could not be made (${cause}). Try the edit again.`,
+    );
+  }
+}
+
+/** New arguments, put to the rules as if the model had proposed them. */
+export async function draftEdit(row: ActionRow, args: unknown): Promise<Draft> {
+  const values = await valuesFor(row, args);
+  const rules = await rulesOf(row);
+  if (!rules) {
+    throw new AppError(
+      "unavailable",
+      `An edit must be put to the rules of the agent ${row.agent}, which are not loaded. Try again, or reject the call.`,
+    );
+  }
+  const facts = { ...values, tool: row.tool, ...(await surroundings(row)) };
+  return { ...values, ...(await evaluateRules(rules, facts)) };
+}
+
+export const forecastEditSchema = z.object({ args: jsonSchema });
+
+/** What an edit would come to. It changes nothing. */
+export async function forecastEdit(
+  actor: Actor,
+  input: z.input<typeof forecastEditSchema> & { actionId: string },
+): Promise<Forecast> {
+  const row = await findAction(actor, input.actionId);
+  assertOpenTo(actor, row, "edit", row.revision);
+  const { args: sent } = parseInput(forecastEditSchema, input);
+  const draft = await draftEdit(row, sent);
+  const { changed, terms, restriction = null } = weighEdit(actor, row, draft);
+  return {
+    args: draft.args,
+    inputArgs: draft.input ?? draft.args,
+    transformed: isTransformed(row, sent, draft),
+    changed,
+    summary: changed ? draft.summary : row.summary,
+    approvalsNeeded: terms.approvals,
+    reviewers: terms.reviewers,
+    restriction,
+  };
+}

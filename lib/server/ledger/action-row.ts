@@ -1,0 +1,149 @@
+import {
+  type DecisionSubject,
+  type DecisionType,
+  phraseOf,
+  type Resolution,
+  type Terms,
+  type Values,
+  type Verdict,
+  whyForbidden,
+} from "@/lib/domain/action";
+import type { RequestPlace } from "@/lib/domain/approval-request";
+import { AppError } from "@/lib/domain/errors";
+import { fromJsonText, fromOptionalJsonText, type JsonObject, jsonEqual } from "@/lib/domain/json";
+import type { Actor } from "@/lib/domain/people";
+import type { Prisma, Revision } from "@/lib/infra/generated/client";
+
+// An action as it is read, and all that follows from reading it. Nothing here changes one.
+
+const person = { select: { id: true, name: true } } as const;
+
+export const ACTION_ROW = {
+  omit: { stored: true, files: true },
+  include: {
+    requester: person,
+    revisions: { orderBy: { number: "asc" } },
+    decisions: { include: { user: person }, omit: { id: true }, orderBy: { id: "asc" } },
+    attempts: { orderBy: { number: "asc" } },
+  },
+} as const satisfies Prisma.ActionDefaultArgs;
+
+export type ActionRow = Prisma.ActionGetPayload<typeof ACTION_ROW>;
+
+/** What a command is judged by, beside the row. `stopped` is whether a person has stopped its thread. */
+export type Circumstances = { now: Date; stopped: boolean };
+
+/** New arguments, with what the rules make of them. */
+export type Draft = Values & Verdict;
+
+export function currentRevision<R>({ revisions }: { revisions: R[] }): R {
+  return revisions.at(-1) as R;
+}
+
+export function currentArgs(row: { revisions: Pick<Revision, "args">[] }): JsonObject {
+  return fromJsonText<JsonObject>(currentRevision(row).args);
+}
+
+export function termsOf(row: { revisions: Pick<Revision, "terms">[] }): Terms {
+  return currentRevision(row).terms as Terms;
+}
+
+export function requestOf({ request }: Pick<ActionRow, "request">): RequestPlace | null {
+  return request as RequestPlace | null;
+}
+
+type Signed = Pick<ActionRow, "revision" | "attempt"> & {
+  decisions: Pick<ActionRow["decisions"][number], "userId" | "revision" | "attempt" | "counts">[];
+};
+
+/** Who has approved the next attempt. An approval holds for one revision and one attempt. */
+export function approverIds({ decisions, revision, attempt }: Signed): string[] {
+  return decisions
+    .filter((one) => one.counts && one.revision === revision && one.attempt === attempt)
+    .map(({ userId }) => userId);
+}
+
+/** A call that its rule let through still needs a person to run again. */
+export function approvalsNeeded(row: ActionRow): number {
+  return Math.max(termsOf(row).approvals, row.attempt > 0 ? 1 : 0);
+}
+
+export function subjectOf(
+  row: Pick<ActionRow, "kind" | "ownerId" | "askerIds"> & Parameters<typeof termsOf>[0],
+): DecisionSubject {
+  return { kind: row.kind, ownerId: row.ownerId, askerIds: row.askerIds, terms: termsOf(row) };
+}
+
+export function isOverdue({ expiresAt }: ActionRow, now: Date): boolean {
+  return expiresAt !== null && expiresAt <= now;
+}
+
+/** Why nobody, or just this person, can make an otherwise permitted choice now. */
+export function whyUnavailable(
+  actor: Actor,
+  row: ActionRow,
+  choice: DecisionType | Resolution,
+  { now, stopped }: Circumstances,
+): string | undefined {
+  if (choice === "retry" && isOverdue(row, now)) return "Its deadline has passed, so it cannot run again.";
+  if (choice === "retry" && stopped) return "The run was stopped. To run this again, retry the thread first.";
+  if ((choice === "approve" || choice === "retry") && approverIds(row).includes(actor.id)) {
+    const done = choice === "approve" ? "approved this" : "asked to run this again";
+    return `You have already ${done}, ${actor.name}. Someone else must too.`;
+  }
+}
+
+/** Tells a person who came too late what happened instead. */
+export function alreadySettled(row: ActionRow): AppError {
+  const last = row.decisions.at(-1);
+  const say = (message: string): AppError => new AppError("conflict", message);
+  if (row.status === "expired") return say("This action has expired.");
+  if (row.status === "cancelled") {
+    return say(`This action was cancelled. ${fromOptionalJsonText<string>(row.outcome) ?? ""}`.trim());
+  }
+  const attempt = row.attempts.at(-1);
+  if (attempt?.late && attempt.status === row.status && row.status !== "unknown")
+    return say(`Its result has come in: it ${row.status}.`);
+  if (!last) return say("The rule let this call through without a decision.");
+  return say(`${last.user.name} already ${phraseOf(last)} this.`);
+}
+
+/** Refuses a decision that is not this person's to make, or that is not about the action as it now stands. */
+export function assertOpenTo(actor: Actor, row: ActionRow, type: DecisionType, revision: number): void {
+  const subject = subjectOf(row);
+  const forbidden = whyForbidden(actor, subject, type);
+  if (forbidden) throw new AppError("forbidden", forbidden);
+  if (row.status !== "pending") throw alreadySettled(row);
+  const allowed = subject.terms.allowedDecisions;
+  if (!allowed.includes(type))
+    throw new AppError("invalid", `This action allows only: ${allowed.join(", ")}.`);
+  if (revision !== row.revision) {
+    const editor = row.decisions.find((one) => one.type === "edit" && one.revision === row.revision)?.user
+      .name;
+    const cause = editor ? `${editor} edited this, and it is now at` : "This is at";
+    throw new AppError("conflict", `${cause} revision ${row.revision}. Look at that revision, then decide.`);
+  }
+}
+
+/** The terms of the rules that ask about the new arguments, or the old ones if none does. Never fewer approvals. */
+export function termsAfter(row: ActionRow, { terms }: Draft): Terms {
+  const before = termsOf(row);
+  return terms.approvals === 0
+    ? before
+    : { ...terms, approvals: Math.max(terms.approvals, before.approvals) };
+}
+
+/** What an edit comes to. `restriction` says why it is not its author's approval. */
+export function weighEdit(
+  actor: Actor,
+  row: ActionRow,
+  draft: Draft,
+): { changed: boolean; terms: Terms; restriction: string | undefined } {
+  const changed = !jsonEqual(draft.args, currentArgs(row));
+  const terms = changed ? termsAfter(row, draft) : termsOf(row);
+  const mayRun = terms.allowedDecisions.some((type) => type === "approve" || type === "edit");
+  const restriction = mayRun
+    ? whyForbidden(actor, { ...subjectOf(row), terms }, "approve")
+    : "The rule lets nobody approve these arguments.";
+  return { changed, terms, restriction };
+}

@@ -1,0 +1,59 @@
+import type { DecisionType, Resolution } from "@/lib/domain/action";
+import type { AuditType } from "@/lib/domain/audit";
+import type { Json, JsonObject } from "@/lib/domain/json";
+import type { Actor } from "@/lib/domain/people";
+import type { RecordedPreview } from "@/lib/domain/review";
+import type { Action, Attempt, Decision, Revision } from "@/lib/infra/generated/client";
+import type { ActionRow, Circumstances, Draft } from "./action-row";
+
+// What can be asked of the ledger, and what a transition gives back for `ledger.ts` to commit.
+
+export type Commands = {
+  decide: {
+    actor: Actor;
+    decision: DecisionType;
+    revision: number;
+    /** A reason, a response or an answer. */
+    value?: Json;
+    /** `seen` is whether its author knew that the tool would get these values. */
+    edit?: Draft & { seen: boolean };
+    preview?: RecordedPreview;
+  };
+  /** A person says what became of an attempt whose outcome is unknown. */
+  resolve: { actor: Actor; outcome: Resolution; attempt: number };
+  /** The tool would no longer get the values of this revision, or they were never put to the rules. */
+  revise: { revision: number; draft: Draft };
+  /** It has succeeded if the action is then running under this `claimId`. */
+  claim: { claimId: string; by: string; args: JsonObject };
+  report: {
+    claimId: string;
+    status: "succeeded" | "failed" | "unknown" | "paused";
+    outcome?: string;
+    stored?: Json;
+    /** Whoever asks again under the same key gets a new action. */
+    freesKey?: boolean;
+  };
+  /** Nobody will report on what is running. With `mayHaveStarted`, what is approved or paused is doubted too. */
+  abandon: { cause: string; mayHaveStarted?: boolean };
+  cancel: { cause: string; actor?: Actor };
+  expire: object;
+};
+
+export type Command = { [Type in keyof Commands]: { type: Type } & Commands[Type] }[keyof Commands];
+
+export type Change = {
+  entry: { type: AuditType; actor?: Actor; details: JsonObject };
+  set: Partial<Pick<Action, "status" | "key" | "edited" | "stored" | "outcome" | "expiresAt">>;
+  revision?: Omit<Revision, "actionId">;
+  decision?: Omit<Decision, "id" | "actionId" | "userId" | "createdAt">;
+  attempt?: Omit<Attempt, "actionId">;
+  /** Whether its thread has something new to act on. */
+  wakes?: boolean;
+};
+
+/** Gives nothing if the command changes nothing. Only a person's is refused with an error. */
+export type Transition<Type extends keyof Commands> = (
+  row: ActionRow,
+  command: Commands[Type],
+  circumstances: Circumstances,
+) => Change | undefined;

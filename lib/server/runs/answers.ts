@@ -1,0 +1,85 @@
+import type { RunRequest } from "@/lib/agent/run/run-contract";
+import {
+  type RequestAnswer,
+  readApprovalRequest,
+  requestKey,
+  toResumeValue,
+} from "@/lib/domain/approval-request";
+import { type Frontier, openQuestions } from "@/lib/domain/frontier";
+import { fromOptionalJsonText, type Json, type JsonObject } from "@/lib/domain/json";
+import type { Transaction } from "@/lib/infra/database";
+import type { Thread } from "@/lib/infra/generated/client";
+import { newId } from "@/lib/infra/hash";
+import { currentArgs, requestOf } from "../ledger/action-row";
+import { apply } from "../ledger/ledger";
+import { GATE_ROW, type GateRow } from "./gate-store";
+
+export type Answers = Pick<RunRequest, "answers" | "granted">;
+
+const EXPIRED = "This expired before anyone approved it.";
+const HANDED_OVER = "The approval was handed to the code that asked for it, which does not report back.";
+
+/** Format 1 took a request for approval to be a question, which its requester could answer. */
+export function isRequestAsQuestion(args: JsonObject): boolean {
+  return readApprovalRequest(Array.isArray(args.question) ? args.question : args) !== undefined;
+}
+
+function answerOf(row: GateRow): RequestAnswer | undefined {
+  const { status, tool, edited, stored } = row;
+  if (status === "approved" || status === "paused")
+    return { type: edited ? "edit" : "approve", tool, args: currentArgs(row) };
+  if (status === "rejected" || status === "responded")
+    return { type: status === "rejected" ? "reject" : "respond", message: fromOptionalJsonText(stored) };
+  if (status === "expired") return { type: "reject", message: EXPIRED };
+}
+
+/** No gate stands between an answer and middleware, so its approval is spent as it is handed over. */
+async function spend(tx: Transaction, row: GateRow, by: string): Promise<RequestAnswer | undefined> {
+  const claimId = newId();
+  const { status } = await apply(tx, row.id, { type: "claim", claimId, by, args: currentArgs(row) });
+  if (status !== "running") return answerOf({ ...row, status });
+  await apply(tx, row.id, {
+    type: "report",
+    claimId,
+    status: "succeeded",
+    outcome: HANDED_OVER,
+    freesKey: true,
+  });
+  return answerOf(row);
+}
+
+/** What the `interrupt()` with these actions returns. A request has no answer until each of its calls has. */
+async function resumeValue(tx: Transaction, rows: GateRow[], by: string): Promise<Json | undefined> {
+  const request = rows[0] && requestOf(rows[0]);
+  if (!request || rows.length < request.count || !rows.every(answerOf)) return;
+  const answers: RequestAnswer[] = [];
+  for (const row of rows) {
+    const answer = row.status === "approved" && !row.callKey ? await spend(tx, row, by) : answerOf(row);
+    if (!answer) return;
+    answers.push(answer);
+  }
+  return toResumeValue(request.shape, answers);
+}
+
+/** The answers that a locked thread's graph waits for, for the run that is about to deliver them. */
+export async function takeAnswers(tx: Transaction, thread: Thread, workerId: string): Promise<Answers> {
+  const taken: Answers = { answers: {}, granted: [] };
+  const ids = openQuestions(thread.frontier as Frontier);
+  if (ids.length === 0) return taken;
+  const OR = ids.map((id) => ({ key: { startsWith: id } }));
+  const rows = await tx.action.findMany({ ...GATE_ROW, where: { threadId: thread.id, OR } });
+  const byKey = new Map(rows.map((row) => [row.key, row]));
+  for (const id of ids) {
+    const question = byKey.get(id);
+    if (question?.status === "responded" && !isRequestAsQuestion(currentArgs(question))) {
+      taken.answers[id] = fromOptionalJsonText(question.stored);
+      continue;
+    }
+    const calls = rows.flatMap((_, index) => byKey.get(requestKey(id, index)) ?? []);
+    const value = await resumeValue(tx, calls, workerId);
+    if (value === undefined) continue;
+    taken.answers[id] = value;
+    taken.granted.push(...calls.filter((row) => row.status === "approved").map((row) => row.id));
+  }
+  return taken;
+}
