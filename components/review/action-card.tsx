@@ -101,11 +101,16 @@ export function ActionCard(props: Props): ReactNode {
           <Contradiction status={action.status} attempts={action.attempts} />
           {action.askedBy && action.status === "pending" && (
             <Notice>
-              <VisibleText
-                text={
-                  action.askedBy === "middleware" ? "The agent's middleware" : `The tool ${action.askedBy}`
-                }
-              />{" "}
+              {action.askedBy === "middleware" ? (
+                "The agent's middleware"
+              ) : (
+                <>
+                  The tool{" "}
+                  <code>
+                    <VisibleText text={action.askedBy} />
+                  </code>
+                </>
+              )}{" "}
               asks for this approval and acts on it itself. Countersign hands your answer over once, and
               cannot check what is done with it.
             </Notice>

@@ -52,6 +52,11 @@ export function EditButtons({ review, edit }: { review: Review; edit: Edit }): R
       >
         {shown?.changed && <Consequences action={review.action} forecast={shown} />}
       </div>
+      {edit.held && (
+        <p role="alert" className="text-muted text-xs">
+          Not sent yet. Read what changes, then send it again.
+        </p>
+      )}
       <div className="flex flex-wrap items-center gap-2">
         <Button
           type="submit"
@@ -70,11 +75,6 @@ export function EditButtons({ review, edit }: { review: Review; edit: Edit }): R
           >
             Undo my changes
           </Button>
-        )}
-        {edit.held && (
-          <p role="alert" className="text-muted text-xs">
-            Not sent yet. Read what changes, then send it again.
-          </p>
         )}
       </div>
     </div>
