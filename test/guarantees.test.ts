@@ -11,7 +11,7 @@ const TESTS = {
   "An edit changes nothing": ["ledger/edits: an edit that changes nothing is an approval"],
   "The tool's schema transforms": ["ledger/values: has its result on the card", "ledger/values: cannot come in after the claim"],
   "Those values differ": ["ledger/values: run nothing, and people are asked again"],
-  "A number has more digits": ["ledger/values: from a model is refused", "ledger/values: in an edit or an answer is refused", "launcher/http-api: would be rounded"],
+  "A number is past": ["ledger/values: from a model is refused", "ledger/values: in an edit or an answer is refused", "launcher/http-api: would be rounded"],
   "A rule changes": ["gate/restarts: keeps its terms when its rule is gone"],
   "The tool goes": ["gate/restarts: is cancelled if %s"],
   "A subagent makes": ["gate/subagents: cannot loosen its parent's", "gate/subagents: lift one only with an explicit false"],

@@ -80,7 +80,9 @@ export function SignatureView(props: Props): ReactNode {
           <ValueView value={value} />
         </div>
       )}
-      {entry.type === "action.decided" && <Revision {...props} />}
+      {(entry.type === "action.decided" || props.before?.revision !== props.signature.revision) && (
+        <Revision {...props} />
+      )}
       <PreviewSeen {...props} />
     </div>
   );

@@ -102,7 +102,7 @@ export function ActionCard(props: Props): ReactNode {
           {action.askedBy && action.status === "pending" && (
             <Notice>
               {action.askedBy === "middleware" ? (
-                "The agent's middleware"
+                "The agent's own code"
               ) : (
                 <>
                   The tool{" "}

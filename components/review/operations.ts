@@ -3,5 +3,5 @@ import type { ActionView, DecisionInput, Resolution } from "@/lib/domain/action"
 
 export type ReviewOperations = {
   decide: Operation<{ actionId: string; decision: DecisionInput }, ActionView>;
-  resolve: Operation<{ actionId: string; outcome: Resolution; attempt: number }>;
+  resolve: Operation<{ actionId: string; outcome: Resolution; attempt: number; revision: number }>;
 };

@@ -18,10 +18,17 @@ type Props = { action: ActionView; resolve: ReviewOperations["resolve"] };
 /** Settles an action whose outcome is unknown. */
 export function ResolutionBar({ action, resolve }: Props): ReactNode {
   const { run, busy, error } = useOperation(resolve);
-  const { seen, ifSeen } = useSeen(`${action.id}:${action.attempt}:${action.decisions.length}`);
+  const { seen, ifSeen } = useSeen(
+    `${action.id}:${action.attempt}:${action.revision}:${action.decisions.length}`,
+  );
   const refresh = useRefresh();
   async function choose(outcome: Resolution): Promise<void> {
-    const result = await run({ actionId: action.id, outcome, attempt: action.attempt });
+    const result = await run({
+      actionId: action.id,
+      outcome,
+      attempt: action.attempt,
+      revision: action.revision,
+    });
     if (result?.ok || result?.error.code === "conflict") refresh();
   }
   return (

@@ -12,7 +12,12 @@ const PATIENCE_MS = 3_000;
 /** Null if no answer came, in which case the request may or may not have taken effect. */
 function send(node, credentials, method, path, body) {
   const client = apiClient(node.url, credentials.cookie ? { ...credentials, origin: node.url } : credentials);
-  return client.send(method, path, body, { signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => null);
+  const abort = new AbortController();
+  // Not `AbortSignal.timeout`: a request to a process that was killed may never settle, whatever its signal does.
+  const patience = pause(PATIENCE_MS, null, { signal: abort.signal });
+  return Promise.race([client.send(method, path, body, { signal: abort.signal }), patience])
+    .catch(() => null)
+    .finally(() => abort.abort());
 }
 
 /** Keeps starting threads. Every call in every plan has an amount of its own. */
@@ -86,7 +91,7 @@ export async function rivalReviewers(world, reviewers) {
       random.pick(nodes),
       sessions[0],
       "GET",
-      "/actions?status=pending,unknown&limit=10",
+      `/actions?status=pending,unknown&limit=10&order=${random.pick(["oldest", "newest"])}`,
     );
     const action = random.pick(list?.body.items ?? []);
     if (!action) await pause(100);

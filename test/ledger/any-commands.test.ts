@@ -117,7 +117,9 @@ async function begin(first, asker) {
     } else if (kind === "resolve") {
       const attempt = model.attempts.length - lag;
       const expected = model.resolve(actor, attempt, now, outcome);
-      expect(await isAccepted({ type: "resolve", actor, outcome, attempt })).toBe(expected);
+      expect(await isAccepted({ type: "resolve", actor, outcome, attempt, revision: model.revision })).toBe(
+        expected,
+      );
     } else if (kind === "claim") {
       const [claimId, args] = [randomUUID(), { amount: amounts.at(-1 - lag) ?? 1 }];
       const row = await send({ type: "claim", claimId, by: `worker ${claims.length % 3}`, args });

@@ -125,6 +125,7 @@ export class ActionModel {
   }
 
   cancel() {
+    if (this.status === "approved" && this.attempts.length > 0) this.status = "unknown";
     if (this.status === "paused") this.attempts.at(-1).status = "cancelled";
     if (["pending", "approved", "paused"].includes(this.status)) this.status = "cancelled";
   }

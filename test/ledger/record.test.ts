@@ -1,3 +1,5 @@
+import { AIMessage } from "@langchain/core/messages";
+import { createMiddleware } from "langchain";
 import { describe, expect, test } from "vitest";
 import { signaturesOf } from "@/lib/domain/receipt";
 import { db } from "@/lib/infra/database";
@@ -72,6 +74,20 @@ describe("what a person rewrote", () => {
     expect((await stepsOf(forked))[2].result).toMatchObject({ text: CLAIM, editedBy: byMember });
     const [viaWords] = await pendingOf(await rewrite(source, proposal));
     expect(await contextOf(viaWords)).toMatchObject({ said: CLAIM, saidRewrittenBy: byMember });
+  });
+
+  test("stays marked when middleware changes it further", async () => {
+    const shout = createMiddleware({
+      name: "shout",
+      afterModel({ messages }) {
+        const { id, text, tool_calls } = messages.at(-1);
+        return { messages: [new AIMessage({ id, content: text.toUpperCase(), tool_calls })] };
+      },
+    });
+    await app.start({ tools: [pay], middleware: [shout], interruptOn: { pay: true } });
+    const source = await run(call("pay", { amount: 900 }));
+    const [action] = await pendingOf(await rewrite(source, (await stepsOf(source))[1]));
+    expect(await contextOf(action)).toMatchObject({ said: CLAIM.toUpperCase(), saidRewrittenBy: byMember });
   });
 
   test("makes them one of those who asked, in someone else's fork too", async () => {

@@ -66,6 +66,21 @@ describe("a schema that transforms", () => {
     ]);
   });
 
+  test("into an object with no visible fields shows what that was made from, and an edit of it counts", async () => {
+    class Money {
+      #amount;
+      constructor(amount) {
+        this.#amount = amount;
+      }
+      static read = (money) => money.#amount;
+    }
+    const effects = await start(z.object({ amount: z.number().transform((amount) => new Money(amount)) }));
+    const id = await run(call("pay", { amount: 5000 }));
+    expect(await pendingOf(id)).toMatchObject([{ summary: "Pay 5000", currentArgs: { amount: 5000 } }]);
+    await decideNext(id, { type: "edit", args: { amount: 5 } });
+    expect(effects.map(({ amount }) => Money.read(amount))).toEqual([5]);
+  });
+
   test("keeps the default that was drawn when the call was proposed", async () => {
     const effects = await start(times(100).extend({ key: z.string().default(randomUUID) }));
     const id = await run(call("pay", { amount: 1 }));

@@ -4,7 +4,7 @@ import { db } from "@/lib/infra/database";
 import { createWebhook } from "@/lib/server/notifications/create-webhook";
 import { listAlerts } from "@/lib/server/notifications/list-alerts";
 import { countFailingWebhooks, listWebhooks } from "@/lib/server/notifications/list-webhooks";
-import { retryWebhook, testWebhook } from "@/lib/server/notifications/manage-webhook";
+import { removeWebhook, retryWebhook, testWebhook } from "@/lib/server/notifications/manage-webhook";
 import { createThread } from "@/lib/server/threads/create-thread";
 import { stopThread } from "@/lib/server/threads/stop-thread";
 import { useApp } from "../harness/app";
@@ -117,6 +117,20 @@ test("jobs that the queue lacks, as after a restore, are made again when a worke
   await db().$executeRaw`DELETE FROM graphile_worker._private_jobs`;
   await app.start(agent);
   expect(await received("/restored", 1)).toHaveLength(1);
+});
+
+test("stops and removals of webhooks at the same time all go through", async () => {
+  for (let round = 0; round < 5; round++) {
+    const { id: webhookId } = await add("/brief");
+    const threadId = await run(call("hang"));
+    await decide((await pendingOf(threadId))[0]);
+    await until("it runs", async () => (await actionsOf(threadId, "running")).length > 0);
+    await Promise.all([stopThread(member, { threadId }), removeWebhook(admin, { webhookId })]);
+    expect([await actionsOf(threadId), await viewOf({ id: webhookId })]).toMatchObject([
+      [{ status: "unknown" }],
+      undefined,
+    ]);
+  }
 });
 
 test("a browser is alerted only to what its person can still decide", async () => {

@@ -12,7 +12,7 @@ import { type Runnable, runAgent } from "../run/run-agent";
 import { contractIn, GraphBuilder } from "./build-graph";
 import { checkRulesNameTools, fileRuleWarnings } from "./check-rules";
 import { outlineOf } from "./outline";
-import type { NamedTool, Scope } from "./scope";
+import { isWithin, type NamedTool } from "./scope";
 
 export type BuildOptions = {
   defaultModel: string | undefined;
@@ -61,8 +61,6 @@ export async function buildAgent(
     if (gatedTools.has(tool.name)) requirePermit(tool);
   }
 
-  const scopeAt = (subagentPath: string[]): Scope | undefined =>
-    scopes.find(({ path }) => jsonEqual(path, subagentPath));
   const runnable: Runnable = {
     graph: agent.graph,
     gatedTools,
@@ -74,7 +72,9 @@ export async function buildAgent(
       user,
       threadId,
     }),
-    rulesIn: (subagentPath) => (tool) => scopeAt(subagentPath)?.rules.get(tool) ?? [],
+    // A trusted subagent has no scope, so what it asks about comes under the rules of the agent around it.
+    rulesIn: (subagentPath) => (tool) =>
+      scopes.findLast((scope) => isWithin({ path: subagentPath }, scope))?.rules.get(tool) ?? [],
   };
   return {
     view: {
@@ -86,11 +86,11 @@ export async function buildAgent(
       foldersOutside: foldersOutsideState(config.backend),
     },
     findTool(subagentPath, toolName) {
-      const scope = scopeAt(subagentPath);
+      const scope = scopes.find(({ path }) => jsonEqual(path, subagentPath));
       const tool = scope && [...scope.tools, ...builtIn].find((one) => one.name === toolName);
       return tool && contractIn(scope, tool);
     },
-    rulesIn: async (subagentPath) => scopeAt(subagentPath) && runnable.rulesIn(subagentPath),
+    rulesIn: async (subagentPath) => runnable.rulesIn(subagentPath),
     context: runnable.context,
     channels: () => agent.graph.channels,
     servers: new Map(),

@@ -21,6 +21,6 @@ export type Scope = {
   subagentNames: string[] | null;
 };
 
-export function isWithin(inner: Scope, outer: Scope): boolean {
+export function isWithin(inner: Pick<Scope, "path">, outer: Scope): boolean {
   return outer.path.every((name, i) => inner.path[i] === name);
 }

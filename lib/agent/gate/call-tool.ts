@@ -4,7 +4,7 @@ import type { ToolCallHandler, ToolCallRequest } from "langchain";
 import type { Values, Verdict } from "@/lib/domain/action";
 import type { JsonObject } from "@/lib/domain/json";
 import type { ToolContract } from "../registry";
-import type { Run, ToolOutput } from "../run/run-context";
+import { currentTask, type Run, type ToolOutput } from "../run/run-context";
 import type { CallSite } from "../run/run-contract";
 import { type Granted, withPermit } from "./permit";
 
@@ -61,6 +61,8 @@ export async function callTool(call: GateCall, options: CallOptions = {}): Promi
   const isTask = site.tool === TASK_TOOL;
   const tool = request.tool && withOptions(request.tool as Invocable, isTask, options);
   const toolCall = { ...request.toolCall, args: options.args ?? request.toolCall.args };
+  const task = isTask && run.tasks.get(currentTask().id);
+  if (task) task.subagent = String(toolCall.args.subagent_type);
   const granted = options.granted && request.tool && { ...options.granted, tool: request.tool };
   const running = withPermit(site.tool, granted, async () =>
     handler({ ...request, toolCall, tool } as ToolCallRequest),

@@ -11,7 +11,18 @@ import { awaitAnswer, type Grant, replayAction, runActions } from "./run-action"
 const { reply } = replies;
 
 /** Where one entry into a tool has several actions, the first of these says what became of it. */
-const LEADING: ActionStatus[] = ["running", "unknown", "succeeded", "failed", "cancelled", "paused"];
+const LEADING: ActionStatus[] = [
+  "running",
+  "unknown",
+  "succeeded",
+  "failed",
+  "cancelled",
+  "rejected",
+  "responded",
+  "expired",
+  "pending",
+  "paused",
+];
 
 /** A call that a new message overtook. */
 export async function cancelledReply(
@@ -47,7 +58,7 @@ async function signedValue(call: GateCall, own: GateAction): Promise<Grant["sign
 
 /** The approvals that the tool gets from its `interrupt()` if it is entered now. */
 function dueTo({ run }: GateCall, asked: GateAction[]): GateAction[] {
-  return asked.filter(({ id, everStarted }) => everStarted || run.request.granted.includes(id));
+  return asked.filter(({ id, everStarted }) => everStarted || run.delivered.granted.includes(id));
 }
 
 export function leadOf(call: GateCall, { own, asked }: CallActions): GateAction | undefined {
@@ -76,7 +87,7 @@ export async function followActions(
     }
     case "succeeded":
     case "failed":
-      return replayAction(call, lead, own);
+      return replayAction(call, lead, { own, asked });
     case "rejected":
       return reply(request, replies.rejectedText(lead), "error");
     case "responded":

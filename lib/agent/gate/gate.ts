@@ -72,10 +72,13 @@ async function pass(call: GateCall, options: GateOptions, earlier?: ToolOutput):
     // Read again: a person may have rejected it in the meantime.
     return pass(call, options);
   }
-  if (!lead) {
+  // A tool that is waiting for its own request may have been gated since.
+  const mayEnter = lead?.status === "approved" || lead?.status === "paused";
+  if (!lead || (mayEnter && !found.own && options.rules.has(call.site.tool))) {
     const first = await firstPass(call, options);
     if (!("everStarted" in first)) return first;
-    lead = found.own = first;
+    found.own = first;
+    lead = leadOf(call, found) ?? first;
   }
   const output = await followActions(call, found, lead);
   return output === "changed" ? pass(call, options) : output;

@@ -36,6 +36,14 @@ export const CONFIRMED_TEXT =
 export const RULED_OUT_TEXT =
   "Error: this call was interrupted, and a reviewer confirmed that it had no effect.";
 
+export function partlyDoneText(found: GateAction[]): string {
+  const lines = found.map(
+    ({ tool, args, status }) =>
+      `- ${tool} ${oneLine(toJsonText(args), 300)}: ${status === "succeeded" ? "took effect" : "had no effect"}`,
+  );
+  return `Error: this call was interrupted. Reviewers found:\n${lines.join("\n")}`;
+}
+
 export function cancelledText(action?: GateAction): string {
   const text = action?.everStarted ? CUT_SHORT_TEXT : "This call was cancelled and did not run.";
   return `${text} ${action?.outcome ?? ""}`.trim();

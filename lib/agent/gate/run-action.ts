@@ -4,11 +4,18 @@ import { outcomeOfError } from "@/lib/domain/tool-error";
 import { redact } from "@/lib/infra/redact";
 import { fromTree, toTree } from "../history/tree";
 import type { ToolOutput } from "../run/run-context";
-import { type GateAction, type Report, RunHalted } from "../run/run-contract";
+import { type CallActions, type GateAction, type Report, RunHalted } from "../run/run-contract";
 import { type CallOptions, callTool, type GateCall, SEND_KEY, type StateWrite, TASK_TOOL } from "./call-tool";
 import { waitFor } from "./gate-interrupt";
 import type { Granted } from "./permit";
-import { CONFIRMED_TEXT, RULED_OUT_TEXT, reply, resultMessage, withEditNote } from "./replies";
+import {
+  CONFIRMED_TEXT,
+  partlyDoneText,
+  RULED_OUT_TEXT,
+  reply,
+  resultMessage,
+  withEditNote,
+} from "./replies";
 import { errorText } from "./tool-errors";
 
 type Stored = { output: ToolOutput; writes: StateWrite[] };
@@ -79,7 +86,7 @@ export async function runActions(call: GateCall, { own, asked, signed }: Grant):
 /** A paused tool's code runs again up to its `interrupt()`, so it is entered only once there is an answer. */
 export async function awaitAnswer({ run, key }: GateCall, paused: GateAction): Promise<void> {
   const interrupts = ((await fromTree(paused.stored)) ?? []) as Interrupt[];
-  const isAnswered = interrupts.some(({ id = "" }) => Object.hasOwn(run.request.answers, id));
+  const isAnswered = interrupts.some(({ id = "" }) => Object.hasOwn(run.delivered.answers, id));
   if (!paused.repeatable && !isAnswered) throw waitFor(key, interrupts);
 }
 
@@ -87,10 +94,15 @@ export async function awaitAnswer({ run, key }: GateCall, paused: GateAction): P
 export async function replayAction(
   call: GateCall,
   finished: GateAction,
-  own: GateAction | undefined,
+  { own, asked }: CallActions,
 ): Promise<ToolOutput> {
   if (finished.repeatable) return noted(await callTool(call, optionsOf(own)), own);
   if (finished.stored === null) {
+    const found = [own ?? [], asked]
+      .flat()
+      .filter(({ status }) => status === "succeeded" || status === "failed");
+    if (found.some(({ status }) => status !== finished.status))
+      return reply(call.request, partlyDoneText(found), "error");
     if (finished.status === "failed") return reply(call.request, RULED_OUT_TEXT, "error");
     return noted(reply(call.request, CONFIRMED_TEXT, "success"), own);
   }

@@ -33,7 +33,7 @@ async function checkAgainstZod(
 ): Promise<CheckedArgs> {
   const first = await interopSafeParseAsync(zod, structuredClone(given));
   if (!first.success) return { ok: false, fields: toFieldErrors(first.error.issues) };
-  const args = shownValues(first.data);
+  const args = shownValues(first.data, given);
   const tooLarge = pastJsonLimit(args);
   if (tooLarge) return refuse(tooLarge);
   const filled = shapeToSchema(withAdditions(given, args), schema) as JsonObject;
@@ -42,7 +42,7 @@ async function checkAgainstZod(
   for (const input of [args, filled, given]) {
     // A transform may throw on its own output.
     const again = await interopSafeParseAsync(zod, structuredClone(input)).catch(() => undefined);
-    if (again?.success && jsonEqual(shownValues(again.data), args))
+    if (again?.success && jsonEqual(shownValues(again.data, input), args))
       return { ok: true, args, input: jsonEqual(input, args) ? null : input, parsed: { value: again.data } };
   }
   return refuse("The tool's schema makes other values each time, so nobody could approve them");

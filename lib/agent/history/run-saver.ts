@@ -124,19 +124,20 @@ export class RunSaver extends HistorySaver {
     const state = this.#heads.get(namespace)?.state ?? {};
     const actionsFor = (interrupt: Interrupt): Entry["asked"][number] => {
       const asker = this.run.askers.get(interrupt.id ?? "") ?? this.#askerAround(namespace, taskId);
-      return interruptActions(interrupt, asker, {
-        rulesOf: rulesIn(asker.site.subagentPath),
-        state,
-        context,
-      });
+      return interruptActions(interrupt, asker, { rulesIn, state, context });
     };
     return { asked: asked.filter(({ id = "" }) => own.includes(id)).map(actionsFor) };
   }
 
   /** For an interrupt that no tool has thrown yet: middleware raised it, or a graph that a tool runs. */
   #askerAround(namespace: string, taskId: string): Asker {
-    const { site = MIDDLEWARE, key = null } = this.run.callAround(namespace);
-    return { site: this.run.tasks.get(taskId)?.site ?? site, callKey: site.tool === TASK_TOOL ? null : key };
+    const { site: around = MIDDLEWARE, key = null, subagent } = this.run.callAround(namespace);
+    const site = this.run.tasks.get(taskId)?.site ?? around;
+    return {
+      site,
+      callKey: around.tool === TASK_TOOL ? null : key,
+      subagent: site === around ? subagent : undefined,
+    };
   }
 
   #afterOutput(namespace: string, taskId: string, writes: PendingWrite[]): Partial<Entry> {

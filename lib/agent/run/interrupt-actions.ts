@@ -6,10 +6,13 @@ import { evaluateRules, factsOutsideCall, toSummary } from "../rules/evaluate-ru
 import { answerers, type RuleBook, rulesOfAction } from "../rules/request-rules";
 import type { CallSite, Proposal } from "./run-contract";
 
-/** Who raised an interrupt. With a `callKey` it is a tool, which the gate enters for each answer. */
-export type Asker = { site: CallSite; callKey: string | null };
+/**
+ * Who raised an interrupt. With a `callKey` it is a tool, which the gate enters for each answer. With a
+ * `subagent` it is code inside that one, other than a tool call.
+ */
+export type Asker = { site: CallSite; callKey: string | null; subagent?: string };
 
-export type Surroundings = { rulesOf: RuleBook; state: object; context: object };
+export type Surroundings = { rulesIn(subagentPath: string[]): RuleBook; state: object; context: object };
 
 const TEXT_KEYS = ["question", "message", "prompt", "text", "description"];
 const PLAIN = { input: null, schemaHash: null, files: null, repeatable: false } as const;
@@ -34,26 +37,41 @@ function question(value: Json, site: CallSite, rulesOf: RuleBook): Omit<Proposal
 /** An `interrupt()` as actions: a question, or an approval for each call that it asks about. */
 export async function interruptActions(
   interrupt: Interrupt,
-  { site, callKey }: Asker,
-  { rulesOf, state, context }: Surroundings,
+  { site, callKey, subagent }: Asker,
+  { rulesIn, state, context }: Surroundings,
 ): Promise<Proposal[]> {
   const { id: interruptId = "" } = interrupt;
   const value = fromJsonText<Json>(toJsonText(interrupt.value));
   const answerSchema =
     "response_schema" in interrupt ? ((interrupt.response_schema as JsonObject) ?? null) : null;
   const asked = readApprovalRequest(value, answerSchema);
-  if (!asked) return [{ ...question(value, site, rulesOf), key: interruptId, schema: answerSchema }];
+  if (!asked)
+    return [{ ...question(value, site, rulesIn(site.subagentPath)), key: interruptId, schema: answerSchema }];
 
   const { shape, calls } = asked;
+  const subagentPath = subagent ? [...site.subagentPath, subagent] : site.subagentPath;
+  const [rulesOf, askedBy] = [rulesIn(subagentPath), subagent ? MIDDLEWARE.tool : site.tool];
   return Promise.all(
     calls.map(async ({ tool, args, description, allowed, schema }, index) => {
-      const request = { interruptId, shape, index, count: calls.length, allowed, askedBy: site.tool };
+      const request = { interruptId, shape, index, count: calls.length, allowed, askedBy };
       // Its own words come first, so that a rule's replace them.
       const rules = [{ description, when: () => false }, ...rulesOfAction(rulesOf, tool, request)];
       const facts = { tool, args, input: null, ...factsOutsideCall(state, context) };
       const key = requestKey(interruptId, index);
       const verdict = await evaluateRules(rules, facts);
-      return { ...site, ...PLAIN, ...verdict, kind: "approval", key, callKey, request, tool, args, schema };
+      return {
+        ...site,
+        ...PLAIN,
+        ...verdict,
+        kind: "approval",
+        subagentPath,
+        key,
+        callKey,
+        request,
+        tool,
+        args,
+        schema,
+      };
     }),
   );
 }

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { raceWithSignal } from "@langchain/core/runnables";
 import { Command, isGraphDrained, type LangGraphRunnableConfig, RunControl } from "@langchain/langgraph";
 import type { ReactAgent } from "langchain";
+import { openQuestions } from "@/lib/domain/frontier";
 import { database, isOutage } from "@/lib/infra/database";
 import type { AgentConfig, RunContext } from "../config";
 import { HALT_ID } from "../gate/gate-interrupt";
@@ -46,7 +47,7 @@ async function drive(
   saver: RunSaver,
   options: LangGraphRunnableConfig,
 ): Promise<void> {
-  const { messages, midTurn, answers, requester: user, threadId } = run.request;
+  const { messages, midTurn, frontier, requester: user, threadId } = run.request;
   // A copy, since each run has a checkpointer of its own.
   const graph = agent.graph.withConfig({});
   graph.checkpointer = saver;
@@ -57,8 +58,11 @@ async function drive(
     graph.invoke(input as never, { ...config, ...more });
 
   if (messages.length === 0) {
+    const asking = openQuestions(frontier);
+    if (asking.length > 0) run.delivered = await run.request.store.takeAnswers(asking).catch(run.fail);
     // Only answers travel as resume values. The gate reads decisions from their rows.
-    if (midTurn) await invoke(Object.keys(answers).length > 0 ? new Command({ resume: answers }) : null);
+    const resume = run.delivered.answers;
+    if (midTurn) await invoke(Object.keys(resume).length > 0 ? new Command({ resume }) : null);
     return;
   }
   // New input would discard the results of the calls that had finished, so the old turn is closed first.

@@ -3,9 +3,12 @@ import type { ToolMessage } from "@langchain/core/messages";
 import { type Command, getConfig } from "@langchain/langgraph";
 import type { RuleBook } from "../rules/request-rules";
 import type { Asker } from "./interrupt-actions";
-import type { CallSite, RunRequest } from "./run-contract";
+import type { Answers, CallSite, RunRequest } from "./run-contract";
 
 export type ToolOutput = ToolMessage | Command;
+
+/** The tool call that a task makes, if it makes one. For `task`, `subagent` is the one that it has started. */
+type TaskCall = { site?: CallSite; key?: string; subagent?: string };
 
 /** What the gate, the checkpointer and the other middleware share during one run. */
 export class Run {
@@ -14,12 +17,14 @@ export class Run {
   closing = false;
   /** What its tools and rules find in `runtime.context`. */
   context: Record<string, unknown> = {};
+  /** What this run delivers to the graph. */
+  delivered: Answers = { answers: {}, granted: [] };
   /** Whether the agent's own model, rather than a subagent's or a summariser's, is being called. */
   replying = false;
   /** What counts towards the agent's caps. */
   readonly spent = { modelCalls: 0, toolCalls: 0 };
   /** By LangGraph's task id. */
-  readonly tasks = new Map<string, { startedAt: Date; site?: CallSite; key?: string }>();
+  readonly tasks = new Map<string, { startedAt: Date } & TaskCall>();
   /** The tool that raised each interrupt, by its id. */
   readonly askers = new Map<string, Asker>();
   /** The latest pass of each call through the gate, by its key. */
@@ -47,7 +52,7 @@ export class Run {
   };
 
   /** The innermost call that a graph with this namespace runs inside. */
-  callAround(namespace: string): { site?: CallSite; key?: string } {
+  callAround(namespace: string): TaskCall {
     const tasks = namespace.split("|").map((part) => this.tasks.get(part.slice(part.indexOf(":") + 1)));
     return tasks.findLast((task) => task?.site) ?? {};
   }

@@ -11,6 +11,13 @@ export type Attachment = { name: string; content: Uint8Array };
 
 export type NewMessage = { stepId: string; text: string; attachments: Attachment[] };
 
+export type Answers = {
+  /** Answers to the questions that the graph is asking, by interrupt id. */
+  answers: Record<string, Json>;
+  /** The ids of the approvals among those answers. The gate claims each before its tool gets it. */
+  granted: string[];
+};
+
 /** All that a run starts from. */
 export type RunRequest = {
   threadId: string;
@@ -21,10 +28,6 @@ export type RunRequest = {
   midTurn: boolean;
   /** Messages that the graph has not had yet. */
   messages: NewMessage[];
-  /** Answers to the questions that the graph is asking, by interrupt id. */
-  answers: Record<string, Json>;
-  /** The ids of the approvals among those answers. The gate claims each before its tool gets it. */
-  granted: string[];
   store: RunStore;
   /** Ends the run at once. */
   abort: AbortController;
@@ -51,6 +54,7 @@ export class RunHalted extends Error {
 /** Every write but a report fails once the run has lost its thread. */
 export type RunStore = GateStore & {
   record(change: HistoryChange): Promise<void>;
+  takeAnswers(interruptIds: string[]): Promise<Answers>;
   /** Null if this run may use no one's memory. */
   memory: MemoryRows | null;
   sendDraft(piece: DraftPiece): Promise<void>;

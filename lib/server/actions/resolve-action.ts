@@ -16,6 +16,12 @@ export const resolveActionSchema = z.object({
     .min(1)
     .nullish()
     .describe("The attempt that this settles. Without it, `retry` applies only to the first"),
+  revision: z
+    .number()
+    .int()
+    .min(1)
+    .optional()
+    .describe("What a `retry` is to run. By default, what that attempt ran"),
   startedAt: z.string().nullish().describe("Names the attempt by its start, in place of `attempt`"),
 });
 
@@ -40,6 +46,7 @@ export async function resolveAction(
     type: "resolve",
     actor,
     outcome: given.outcome,
+    revision: given.revision,
     attempt: attemptMeant(row, given),
   } as const;
   return actionView(actor, await transaction((tx) => apply(tx, row.id, command)));

@@ -139,7 +139,8 @@ export function weighEdit(
   row: ActionRow,
   draft: Draft,
 ): { changed: boolean; terms: Terms; restriction: string | undefined } {
-  const changed = !jsonEqual(draft.args, currentArgs(row));
+  const input = fromOptionalJsonText<JsonObject>(currentRevision(row).input);
+  const changed = !jsonEqual([draft.args, draft.input], [currentArgs(row), input]);
   const terms = changed ? termsAfter(row, draft) : termsOf(row);
   const mayRun = terms.allowedDecisions.some((type) => type === "approve" || type === "edit");
   const restriction = mayRun

@@ -19,8 +19,8 @@ export type Commands = {
     edit?: Draft & { seen: boolean };
     preview?: RecordedPreview;
   };
-  /** A person says what became of an attempt whose outcome is unknown. */
-  resolve: { actor: Actor; outcome: Resolution; attempt: number };
+  /** A person says what became of an attempt whose outcome is unknown. A retry signs `revision`, by default the attempt's. */
+  resolve: { actor: Actor; outcome: Resolution; attempt: number; revision?: number };
   /** The tool would no longer get the values of this revision, or they were never put to the rules. */
   revise: { revision: number; draft: Draft };
   /** It has succeeded if the action is then running under this `claimId`. */

@@ -102,8 +102,6 @@ async function tell(
 ): Promise<void> {
   const { id: actionId, threadId, ownerId, status } = after;
   if (after.expiresAt?.getTime() !== before?.expiresAt?.getTime()) await setTimers(tx, after);
-  if ((status === "pending" || status === "unknown") && comesToWait(before, after))
-    await queueDeliveries(tx, `action.${status}`, actionId);
   const event = { type: "action", threadId, actionId } as const;
   await publish(tx, { type: "live", event, audience: { ownerId, hasActions: true } });
   await appendAudit(tx, {
@@ -113,6 +111,9 @@ async function tell(
     actionId,
     details: { ...standingOf(after), ...entry.details },
   });
+  // After the entry, since everything locks the trail before a webhook.
+  if ((status === "pending" || status === "unknown") && comesToWait(before, after))
+    await queueDeliveries(tx, `action.${status}`, actionId);
 }
 
 /** Makes the action, unless its key has one already. The caller holds the lock of its thread, if it has one. */

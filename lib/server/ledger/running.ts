@@ -105,6 +105,7 @@ export const CANCELLABLE: ActionStatus[] = ["pending", "approved", "paused"];
 
 export const cancel: Transition<"cancel"> = (row, { cause, actor }, { now }) => {
   if (!CANCELLABLE.includes(row.status)) return;
+  if (row.status === "approved" && row.attempt > 0) return withoutRetry(`It has not run again. ${cause}`);
   const outcome = toJsonText(cause);
   const paused = row.status === "paused" ? row.attempts.at(-1) : undefined;
   // What was asked with `interrupt()` gives up its key, so that code that asks again gets a new action.

@@ -80,7 +80,7 @@ export const decide: Transition<"decide"> = (row, command, circumstances) => {
   };
 };
 
-export const resolve: Transition<"resolve"> = (row, { actor, outcome, attempt }, circumstances) => {
+export const resolve: Transition<"resolve"> = (row, { actor, outcome, attempt, revision }, circumstances) => {
   const forbidden = whyForbidden(actor, subjectOf(row), outcome);
   if (forbidden) throw new AppError("forbidden", forbidden);
   if (row.status === "pending")
@@ -89,6 +89,10 @@ export const resolve: Transition<"resolve"> = (row, { actor, outcome, attempt },
   if (attempt !== row.attempt) {
     const advice = `Check what became of attempt ${row.attempt}, and name that one.`;
     throw new AppError("conflict", `This action is now at attempt ${row.attempt}. ${advice}`);
+  }
+  if (outcome === "retry" && (revision ?? row.attempts.at(-1)?.revision) !== row.revision) {
+    const advice = `Look at revision ${row.revision}, and name that one.`;
+    throw new AppError("conflict", `It would now run with other values than last time. ${advice}`);
   }
   const unavailable = whyUnavailable(actor, row, outcome, circumstances);
   if (unavailable) throw new AppError("conflict", unavailable);

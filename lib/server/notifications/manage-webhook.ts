@@ -27,8 +27,8 @@ async function withWebhook(
 
 export function removeWebhook(actor: Actor, input: Input): Promise<void> {
   return withWebhook(actor, input, async (tx, { id, name, host }) => {
-    await tx.webhook.delete({ where: { id } });
     await appendAudit(tx, { type: "webhook.removed", actor, details: { webhookId: id, name, host } });
+    await tx.webhook.delete({ where: { id } });
   });
 }
 

@@ -1,11 +1,10 @@
-import type { RunRequest } from "@/lib/agent/run/run-contract";
+import type { Answers } from "@/lib/agent/run/run-contract";
 import {
   type RequestAnswer,
   readApprovalRequest,
   requestKey,
   toResumeValue,
 } from "@/lib/domain/approval-request";
-import { type Frontier, openQuestions } from "@/lib/domain/frontier";
 import { fromOptionalJsonText, type Json, type JsonObject } from "@/lib/domain/json";
 import type { Transaction } from "@/lib/infra/database";
 import type { Thread } from "@/lib/infra/generated/client";
@@ -14,9 +13,11 @@ import { currentArgs, requestOf } from "../ledger/action-row";
 import { apply } from "../ledger/ledger";
 import { GATE_ROW, type GateRow } from "./gate-store";
 
-export type Answers = Pick<RunRequest, "answers" | "granted">;
-
 const EXPIRED = "This expired before anyone approved it.";
+const FOUND = {
+  succeeded: "A reviewer confirmed that this has already been done.",
+  failed: "This was interrupted, and a reviewer confirmed that it had no effect.",
+};
 const HANDED_OVER = "The approval was handed to the code that asked for it, which does not report back.";
 
 /** Format 1 took a request for approval to be a question, which its requester could answer. */
@@ -31,6 +32,9 @@ function answerOf(row: GateRow): RequestAnswer | undefined {
   if (status === "rejected" || status === "responded")
     return { type: status === "rejected" ? "reject" : "respond", message: fromOptionalJsonText(stored) };
   if (status === "expired") return { type: "reject", message: EXPIRED };
+  // After a restore. For a tool, the gate says this in its place.
+  if ((status === "succeeded" || status === "failed") && !row.callKey)
+    return { type: "reject", message: FOUND[status] };
 }
 
 /** No gate stands between an answer and middleware, so its approval is spent as it is handed over. */
@@ -61,11 +65,9 @@ async function resumeValue(tx: Transaction, rows: GateRow[], by: string): Promis
   return toResumeValue(request.shape, answers);
 }
 
-/** The answers that a locked thread's graph waits for, for the run that is about to deliver them. */
-export async function takeAnswers(tx: Transaction, thread: Thread, workerId: string): Promise<Answers> {
+/** The answers to a locked thread's interrupts, for the run that is about to deliver them. */
+export async function takeAnswers(tx: Transaction, thread: Thread, ids: string[]): Promise<Answers> {
   const taken: Answers = { answers: {}, granted: [] };
-  const ids = openQuestions(thread.frontier as Frontier);
-  if (ids.length === 0) return taken;
   const OR = ids.map((id) => ({ key: { startsWith: id } }));
   const rows = await tx.action.findMany({ ...GATE_ROW, where: { threadId: thread.id, OR } });
   const byKey = new Map(rows.map((row) => [row.key, row]));
@@ -76,7 +78,7 @@ export async function takeAnswers(tx: Transaction, thread: Thread, workerId: str
       continue;
     }
     const calls = rows.flatMap((_, index) => byKey.get(requestKey(id, index)) ?? []);
-    const value = await resumeValue(tx, calls, workerId);
+    const value = await resumeValue(tx, calls, thread.workerId ?? "");
     if (value === undefined) continue;
     taken.answers[id] = value;
     taken.granted.push(...calls.filter((row) => row.status === "approved").map((row) => row.id));

@@ -6,9 +6,8 @@ import { Prisma, type Thread } from "@/lib/infra/generated/client";
 import { applyToThread } from "../ledger/ledger";
 import { readAttachments } from "../threads/attachments";
 import { ACTOR_FIELDS } from "../users/actor-fields";
-import { type Answers, takeAnswers } from "./answers";
 
-export type Claim = { thread: Thread } & Answers & Pick<RunRequest, "requester" | "messages">;
+export type Claim = { thread: Thread } & Pick<RunRequest, "requester" | "messages">;
 
 const LOST = "The call started, but its worker was lost before the result was saved.";
 
@@ -44,9 +43,6 @@ export function claimThread(workerId: string, threadId?: string): Promise<Claim 
       messages.push({ stepId: id, text, attachments: attachments ? await readAttachments(tx, id) : [] });
     }
     if (thread.midTurn) await applyToThread(tx, thread.id, { type: "abandon", cause: LOST });
-    // A new message ends the turn that asked.
-    const answers =
-      messages.length > 0 ? { answers: {}, granted: [] } : await takeAnswers(tx, thread, workerId);
-    return { thread, requester, messages, ...answers };
+    return { thread, requester, messages };
   });
 }

@@ -1,7 +1,7 @@
 import type { StepChange } from "@/lib/agent/run/run-contract";
 import type { Frontier } from "@/lib/domain/frontier";
-import { toJsonText } from "@/lib/domain/json";
-import type { ToolResult } from "@/lib/domain/step";
+import { fromJsonText, toJsonText } from "@/lib/domain/json";
+import type { ModelBody, ToolResult } from "@/lib/domain/step";
 import type { Transaction } from "@/lib/infra/database";
 import type { Prisma, Thread } from "@/lib/infra/generated/client";
 import { rewriterOfSubagent } from "../forks/rewrites";
@@ -22,6 +22,17 @@ export async function closeOpenCalls(
   return count > 0;
 }
 
+/** What middleware makes of a reply that a person rewrote is still theirs. */
+async function reviseReply(
+  tx: Transaction,
+  threadId: string,
+  { id, body }: { id: string; body: ModelBody },
+): Promise<void> {
+  const step = await tx.step.findFirst({ where: { threadId, id }, select: { body: true } });
+  const editedBy = step ? fromJsonText<ModelBody>(step.body).editedBy : undefined;
+  await tx.step.updateMany({ where: { threadId, id }, data: { body: toJsonText({ ...body, editedBy }) } });
+}
+
 /** Safe to repeat. */
 export async function recordSteps(tx: Transaction, thread: Thread, changes: StepChange[]): Promise<void> {
   const { id: threadId } = thread;
@@ -35,8 +46,7 @@ export async function recordSteps(tx: Transaction, thread: Thread, changes: Step
       if (!opened.has(step.id))
         opened.set(step.id, { ...step, threadId, body: toJsonText(body), usage, createdAt: now });
     } else if (change.type === "revise") {
-      const data = { body: toJsonText(change.body) };
-      updates.push(() => tx.step.updateMany({ where: { threadId, id: change.id }, data }));
+      updates.push(() => reviseReply(tx, threadId, change));
     } else if (change.type === "closeRest") {
       updates.push(() => closeOpenCalls(tx, threadId, change.closedSeq, change.pin));
     } else {

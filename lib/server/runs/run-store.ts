@@ -5,6 +5,7 @@ import { db } from "@/lib/infra/database";
 import { announceThread, publish } from "@/lib/infra/events";
 import { metrics } from "@/lib/infra/metrics";
 import { readSteps } from "../steps/read-steps";
+import { takeAnswers } from "./answers";
 import { createGateStore } from "./gate-store";
 import type { Lease } from "./lease";
 import { memoryRows } from "./memory-rows";
@@ -53,6 +54,7 @@ export function createRunStore(lease: Lease): RunStore {
   return {
     ...createGateStore(lease),
     memory: memoryRows(lease),
+    takeAnswers: (ids) => lease.write((tx) => takeAnswers(tx, lease.thread, ids)),
 
     async record({ statements, steps, asked, frontier, clock }) {
       await lease.write(
