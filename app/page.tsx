@@ -1,7 +1,7 @@
 import { redirect } from "next/navigation";
 import { pageActor } from "@/app/_server/page-actor";
 import { can } from "@/lib/domain/people";
-import { countWaiting } from "@/lib/server/actions/count-waiting";
+import { countWaiting } from "@/lib/server/actions/queue";
 
 export default async function Home(): Promise<never> {
   const actor = await pageActor();

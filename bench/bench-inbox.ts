@@ -1,6 +1,6 @@
 import { database } from "@/lib/infra/database";
-import { listQueue } from "@/lib/server/actions/list-queue";
-import { TOKEN_ADMIN as actor } from "@/lib/server/users/token-admin";
+import { listQueue } from "@/lib/server/actions/queue";
+import { TOKEN_ADMIN as actor } from "@/lib/server/users/people";
 import { createDatabase } from "@/test/harness/postgres";
 import { openOurs } from "./history/ours";
 import { median, ms, printTable, timed, times, verdict } from "./measure";

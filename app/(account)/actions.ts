@@ -2,8 +2,8 @@
 
 import { publicAction } from "@/app/_server/server-action";
 import { signIn } from "@/app/_server/session";
-import { acceptInvite } from "@/lib/server/users/accept-invite";
-import { resetPassword } from "@/lib/server/users/set-password";
+import { acceptInvite } from "@/lib/server/users/invites";
+import { resetPassword } from "@/lib/server/users/passwords";
 
 export const enter = publicAction(signIn);
 

@@ -2,8 +2,7 @@
 
 import { publicAction, serverAction } from "@/app/_server/server-action";
 import { signOut } from "@/app/_server/session";
-import { decideAction } from "@/lib/server/actions/decide-action";
-import { resolveAction } from "@/lib/server/actions/resolve-action";
+import { decideAction, resolveAction } from "@/lib/server/actions/decide";
 
 export const decide = serverAction(decideAction);
 export const resolve = serverAction(resolveAction);

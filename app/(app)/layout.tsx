@@ -2,10 +2,10 @@ import type { Metadata } from "next";
 import { cache, type ReactNode } from "react";
 import { pageActor } from "@/app/_server/page-actor";
 import { AppShell } from "@/components/shell/app-shell";
-import { countWaiting } from "@/lib/server/actions/count-waiting";
-import { countFailingWebhooks } from "@/lib/server/notifications/list-webhooks";
-import { listThreads } from "@/lib/server/threads/list-threads";
-import { workerAlive } from "@/lib/server/workers/worker-alive";
+import { countWaiting } from "@/lib/server/actions/queue";
+import { countFailingWebhooks } from "@/lib/server/notifications/webhooks";
+import { listThreads } from "@/lib/server/threads/read-threads";
+import { workerAlive } from "@/lib/server/workers/liveness";
 import { leave } from "./actions";
 import { remove, rename } from "./threads/actions";
 

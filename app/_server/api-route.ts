@@ -4,8 +4,8 @@ import { LIMITS } from "@/lib/domain/limits";
 import { pageOf } from "@/lib/domain/page";
 import type { Actor } from "@/lib/domain/people";
 import { settings } from "@/lib/infra/settings";
-import { oncePerKey } from "@/lib/server/requests/once-per-key";
-import { bearerToken, resolveActor } from "@/lib/server/users/resolve-actor";
+import { oncePerKey } from "@/lib/server/once-per-key";
+import { bearerToken, resolveActor } from "@/lib/server/users/sessions";
 import { readJsonBody } from "./read-json-body";
 import { errorResponse, json } from "./responses";
 

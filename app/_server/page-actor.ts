@@ -2,7 +2,7 @@ import { headers } from "next/headers";
 import { redirect } from "next/navigation";
 import { cache } from "react";
 import type { Actor } from "@/lib/domain/people";
-import { resolveActor } from "@/lib/server/users/resolve-actor";
+import { resolveActor } from "@/lib/server/users/sessions";
 
 export const currentActor = cache(async (): Promise<Actor | null> => resolveActor(await headers()));
 

@@ -3,7 +3,7 @@ import { unstable_rethrow } from "next/navigation";
 import { AppError, type Result } from "@/lib/domain/errors";
 import type { Actor } from "@/lib/domain/people";
 import { toErrorBody } from "@/lib/server/to-error-body";
-import { resolveActor } from "@/lib/server/users/resolve-actor";
+import { resolveActor } from "@/lib/server/users/sessions";
 
 /** A server action for people who are not signed in. Errors come back as values. */
 export function publicAction<Input, Output>(

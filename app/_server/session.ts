@@ -1,7 +1,6 @@
 import { parseSetCookieHeader } from "better-auth/cookies";
 import { cookies, headers } from "next/headers";
-import { closeSession } from "@/lib/server/users/close-session";
-import { type Credentials, openSession } from "@/lib/server/users/open-session";
+import { type Credentials, closeSession, openSession } from "@/lib/server/users/sessions";
 
 async function setCookies(lines: string[]): Promise<void> {
   const jar = await cookies();

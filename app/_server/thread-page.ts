@@ -2,7 +2,7 @@ import { cache } from "react";
 import { spellInvisible } from "@/lib/domain/invisible-characters";
 import type { Actor } from "@/lib/domain/people";
 import type { ThreadView } from "@/lib/domain/thread";
-import { getThread } from "@/lib/server/threads/get-thread";
+import { getThread } from "@/lib/server/threads/read-threads";
 import { orNotFound } from "./or-not-found";
 import { pageActor } from "./page-actor";
 

@@ -7,7 +7,7 @@ import { prepareDataFolder } from "@/lib/infra/data-folder";
 import { database } from "@/lib/infra/database";
 import { applyMigrations, withMigrationLock } from "@/lib/infra/migrate";
 import type { Settings } from "@/lib/infra/settings";
-import { freeAllWork } from "@/lib/server/workers/free-lost-work";
+import { freeAllWork } from "@/lib/server/workers/liveness";
 import { setUpQueue } from "@/lib/worker/job-queue";
 import type { Closers } from "./closers";
 

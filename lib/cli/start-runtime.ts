@@ -9,7 +9,7 @@ import { listen } from "@/lib/infra/listen";
 import { log } from "@/lib/infra/log";
 import { keepSecret } from "@/lib/infra/redact";
 import { type Settings, settings } from "@/lib/infra/settings";
-import { ensureTokenAdmin } from "@/lib/server/users/token-admin";
+import { ensureTokenAdmin } from "@/lib/server/users/sessions";
 import { startWorker } from "@/lib/worker/start-worker";
 import type { Closers } from "./closers";
 import { openDatabase } from "./open-database";

@@ -4,7 +4,7 @@ import { Logger, parseCrontab, type Runner, run, runMigrations, type WorkerEvent
 import type { Pool } from "pg";
 import { log } from "@/lib/infra/log";
 import type { Jobs } from "@/lib/infra/queue";
-import { freeJobsOf } from "@/lib/server/workers/free-lost-work";
+import { freeJobsOf } from "@/lib/server/workers/liveness";
 import { logFailure, repeat } from "./repeat";
 
 export type Lane = {

@@ -1,9 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { RunHalted } from "@/lib/agent/run/run-contract";
 import { log } from "@/lib/infra/log";
-import { type Claim, claimThread } from "@/lib/server/runs/claim-thread";
-import { currentEpochs } from "@/lib/server/runs/current-epochs";
-import { runThread } from "@/lib/server/runs/run-thread";
+import { type Claim, claimThread, currentEpochs, runThread } from "@/lib/server/runs/run-thread";
 import { logFailure } from "./repeat";
 
 type Active = { threadId: string; epoch: number; abort: AbortController };

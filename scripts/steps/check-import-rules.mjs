@@ -27,6 +27,7 @@ function probes() {
       probe(layer, "next/headers", false),
       probe(layer, "@langchain/core/messages", layer === "lib/agent"),
     ]),
+    ...bothWays("lib/server", "lib/agent/gate", false),
     ...bothWays("components", "app", false),
     ...bothWays("app", "lib/server", true),
     probe("app", "langchain", false),

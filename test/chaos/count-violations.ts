@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { storyOf } from "@/lib/domain/receipt";
 import { db } from "@/lib/infra/database";
-import { getAction } from "@/lib/server/actions/get-action";
+import { getAction } from "@/lib/server/actions/read-actions";
 import { getReceipt } from "@/lib/server/audit/get-receipt";
 import { admin } from "../harness/people";
 import { LARGE } from "../processes/ledger-agent";

@@ -13,12 +13,10 @@ import {
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { DemoModel } from "@/lib/agent/models/demo-model";
-import { drafts } from "@/lib/server/live/drafts";
-import { getState } from "@/lib/server/steps/get-state";
-import { listCheckpoints } from "@/lib/server/steps/list-checkpoints";
-import { createThread } from "@/lib/server/threads/create-thread";
-import { getDraft } from "@/lib/server/threads/get-draft";
-import { retryThread } from "@/lib/server/threads/retry-thread";
+import { drafts, getDraft } from "@/lib/server/live/drafts";
+import { getState, listCheckpoints } from "@/lib/server/steps/read-state";
+import { createThread } from "@/lib/server/threads/messages";
+import { retryThread } from "@/lib/server/threads/steer-thread";
 import { useApp } from "../harness/app";
 import {
   begin,

@@ -1,12 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { isAppError } from "@/lib/domain/errors";
-import { resolveAction } from "@/lib/server/actions/resolve-action";
+import { resolveAction } from "@/lib/server/actions/decide";
 import { verifyAudit } from "@/lib/server/audit/verify-audit";
 import { forkThread } from "@/lib/server/forks/fork-thread";
-import { retryThread } from "@/lib/server/threads/retry-thread";
-import { sendMessage } from "@/lib/server/threads/send-message";
-import { stopThread } from "@/lib/server/threads/stop-thread";
+import { sendMessage } from "@/lib/server/threads/messages";
+import { retryThread, stopThread } from "@/lib/server/threads/steer-thread";
 import { useApp } from "../harness/app";
 import { actionsOf, begin, decide, settled, stepsOf, threadOf } from "../harness/drive";
 import { admin, member, otherReviewer, reviewer } from "../harness/people";

@@ -1,9 +1,8 @@
 import { createAgent } from "langchain";
 import { expect, test } from "vitest";
 import { getReceipt } from "@/lib/server/audit/get-receipt";
-import { retryThread } from "@/lib/server/threads/retry-thread";
-import { stopThread } from "@/lib/server/threads/stop-thread";
-import { TOKEN_ADMIN } from "@/lib/server/users/token-admin";
+import { retryThread, stopThread } from "@/lib/server/threads/steer-thread";
+import { TOKEN_ADMIN } from "@/lib/server/users/people";
 import { useApp } from "../harness/app";
 import { actionsOf, begin, decideNext, run, settled } from "../harness/drive";
 import { admin, member } from "../harness/people";

@@ -3,7 +3,7 @@ import { createSubAgentMiddleware } from "deepagents";
 import { createAgent, humanInTheLoopMiddleware } from "langchain";
 import { describe, expect, test } from "vitest";
 import { forkThread } from "@/lib/server/forks/fork-thread";
-import { createThread } from "@/lib/server/threads/create-thread";
+import { createThread } from "@/lib/server/threads/messages";
 import { useApp } from "../harness/app";
 import {
   actionsOf,

@@ -1,10 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { db } from "@/lib/infra/database";
 import { enqueue } from "@/lib/infra/queue";
-import { resolveAction } from "@/lib/server/actions/resolve-action";
-import { retryThread } from "@/lib/server/threads/retry-thread";
-import { sendMessage } from "@/lib/server/threads/send-message";
-import { stopThread } from "@/lib/server/threads/stop-thread";
+import { resolveAction } from "@/lib/server/actions/decide";
+import { sendMessage } from "@/lib/server/threads/messages";
+import { retryThread, stopThread } from "@/lib/server/threads/steer-thread";
 import { useApp } from "../harness/app";
 import {
   actionsOf,

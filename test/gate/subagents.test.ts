@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { FilesystemBackend } from "deepagents";
 import { describe, expect, test } from "vitest";
-import { retryThread } from "@/lib/server/threads/retry-thread";
+import { retryThread } from "@/lib/server/threads/steer-thread";
 import { useApp } from "../harness/app";
 import {
   actionsOf,

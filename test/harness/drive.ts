@@ -1,13 +1,12 @@
 // Shorthands for the operations, as a member who chats and a reviewer who decides.
 import { db } from "@/lib/infra/database";
-import { decideAction } from "@/lib/server/actions/decide-action";
-import { listActions } from "@/lib/server/actions/list-actions";
+import { decideAction } from "@/lib/server/actions/decide";
+import { listActions } from "@/lib/server/actions/read-actions";
 import { forkThread } from "@/lib/server/forks/fork-thread";
 import { setTimers } from "@/lib/server/ledger/ledger";
 import { listSteps } from "@/lib/server/steps/list-steps";
-import { createThread } from "@/lib/server/threads/create-thread";
-import { getThread } from "@/lib/server/threads/get-thread";
-import { sendMessage } from "@/lib/server/threads/send-message";
+import { createThread, sendMessage } from "@/lib/server/threads/messages";
+import { getThread } from "@/lib/server/threads/read-threads";
 import { admin, member, reviewer } from "./people";
 import { plan } from "./plan-model";
 import { until } from "./until";

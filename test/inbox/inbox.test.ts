@@ -1,13 +1,11 @@
 import { beforeAll, expect, test } from "vitest";
 import { db } from "@/lib/infra/database";
-import { announcePresence } from "@/lib/server/actions/announce-presence";
-import { decideActions } from "@/lib/server/actions/decide-actions";
-import { getActionContext } from "@/lib/server/actions/get-action-context";
-import { getBulkItems } from "@/lib/server/actions/get-bulk-items";
-import { listQueue } from "@/lib/server/actions/list-queue";
-import { listQueueFacets } from "@/lib/server/actions/list-queue-facets";
+import { getActionContext, getBulkItems } from "@/lib/server/actions/action-context";
+import { decideActions } from "@/lib/server/actions/decide";
 import { previewAction } from "@/lib/server/actions/preview-action";
-import { stopThread } from "@/lib/server/threads/stop-thread";
+import { listQueue, listQueueFacets } from "@/lib/server/actions/queue";
+import { announcePresence } from "@/lib/server/live/event-stream";
+import { stopThread } from "@/lib/server/threads/steer-thread";
 import { useApp } from "../harness/app";
 import { decide, decideNext, fork, pendingOf, run, settled, stepsOf } from "../harness/drive";
 import { auditor, member, otherMember, reviewer } from "../harness/people";

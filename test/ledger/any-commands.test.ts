@@ -5,7 +5,7 @@ import { evaluateRules, factsOutsideCall } from "@/lib/agent/rules/evaluate-rule
 import { isAppError } from "@/lib/domain/errors";
 import { storyOf } from "@/lib/domain/receipt";
 import { db, transaction } from "@/lib/infra/database";
-import { getAction } from "@/lib/server/actions/get-action";
+import { getAction } from "@/lib/server/actions/read-actions";
 import { getReceipt } from "@/lib/server/audit/get-receipt";
 import { verifyAudit } from "@/lib/server/audit/verify-audit";
 import { apply, propose } from "@/lib/server/ledger/ledger";
@@ -75,16 +75,24 @@ async function draft(value) {
 async function begin(first, asker) {
   const proposal = {
     ...(await draft(first)),
-    ...{ kind: "approval", agent: "test", subagentPath: [], tool: "pay", key: randomUUID(), rewrites: [] },
-    ...{ threadId: null, familyId: null, callKey: null, stepId: null, batchId: null, repeatable: false },
-    ...{
-      schema: null,
-      schemaHash: null,
-      files: null,
-      requesterId: asker.id,
-      ownerId: asker.id,
-      askerIds: [asker.id],
-    },
+    kind: "approval",
+    agent: "test",
+    subagentPath: [],
+    tool: "pay",
+    key: randomUUID(),
+    rewrites: [],
+    threadId: null,
+    familyId: null,
+    callKey: null,
+    stepId: null,
+    batchId: null,
+    repeatable: false,
+    schema: null,
+    schemaHash: null,
+    files: null,
+    requesterId: asker.id,
+    ownerId: asker.id,
+    askerIds: [asker.id],
   };
   const { id } = await transaction((tx) => propose(tx, proposal));
   const model = new ActionModel(first, asker, Date.now());
@@ -166,13 +174,20 @@ async function expectAgreement({ id: actionId, model }) {
   const view = await getAction(admin, { actionId });
   const story = storyOf(await getReceipt(admin, { actionId }));
   expect(view).toMatchObject({
-    ...{ status: model.status, revision: model.revision, currentArgs: { amount: model.amount } },
+    status: model.status,
+    revision: model.revision,
+    currentArgs: { amount: model.amount },
     summary: `Pay ${model.amount}`,
     attempts: model.attempts.map(({ status, late }) => ({ status, late })),
   });
   expect(story).toMatchObject({
-    ...{ status: view.status, revision: view.revision, args: view.currentArgs, summary: view.summary },
-    ...{ decidedAt: view.decidedAt, expiresAt: view.expiresAt, terms: { approvals: model.terms.approvals } },
+    status: view.status,
+    revision: view.revision,
+    args: view.currentArgs,
+    summary: view.summary,
+    decidedAt: view.decidedAt,
+    expiresAt: view.expiresAt,
+    terms: { approvals: model.terms.approvals },
     attempts: view.attempts.map(({ endedAt: _endedAt, ...attempt }) => attempt),
     approverIds: [...model.signers].map(({ id }) => id),
   });

@@ -4,11 +4,10 @@ import { DynamicStructuredTool } from "@langchain/core/tools";
 import { NoEffectError, OutcomeUnknownError } from "countersign";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { databaseNow, db } from "@/lib/infra/database";
-import { getAction } from "@/lib/server/actions/get-action";
-import { resolveAction } from "@/lib/server/actions/resolve-action";
+import { resolveAction } from "@/lib/server/actions/decide";
+import { getAction } from "@/lib/server/actions/read-actions";
 import { getReceipt } from "@/lib/server/audit/get-receipt";
-import { retryThread } from "@/lib/server/threads/retry-thread";
-import { stopThread } from "@/lib/server/threads/stop-thread";
+import { retryThread, stopThread } from "@/lib/server/threads/steer-thread";
 import { useApp } from "../harness/app";
 import {
   actionsOf,

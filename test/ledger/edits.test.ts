@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { forecastEdit } from "@/lib/server/actions/draft-edit";
 import { getReceipt } from "@/lib/server/audit/get-receipt";
-import { createThread } from "@/lib/server/threads/create-thread";
+import { createThread } from "@/lib/server/threads/messages";
 import { useApp } from "../harness/app";
 import { actionsOf, decide, decideNext, pendingOf, run, settled } from "../harness/drive";
 import { admin, member, otherReviewer, reviewer } from "../harness/people";

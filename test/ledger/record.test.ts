@@ -3,16 +3,16 @@ import { createMiddleware } from "langchain";
 import { describe, expect, test } from "vitest";
 import { signaturesOf } from "@/lib/domain/receipt";
 import { db } from "@/lib/infra/database";
-import { getAction } from "@/lib/server/actions/get-action";
-import { getActionContext } from "@/lib/server/actions/get-action-context";
-import { listQueue } from "@/lib/server/actions/list-queue";
+import { getActionContext } from "@/lib/server/actions/action-context";
 import { previewAction } from "@/lib/server/actions/preview-action";
+import { listQueue } from "@/lib/server/actions/queue";
+import { getAction } from "@/lib/server/actions/read-actions";
 import { getReceipt } from "@/lib/server/audit/get-receipt";
 import { forkThread } from "@/lib/server/forks/fork-thread";
-import { getInsights } from "@/lib/server/insights/get-insights";
-import { getState } from "@/lib/server/steps/get-state";
+import { getInsights } from "@/lib/server/insights";
+import { getState } from "@/lib/server/steps/read-state";
 import { deleteThread } from "@/lib/server/threads/delete-thread";
-import { forgetExpired } from "@/lib/server/workers/forget-expired";
+import { forgetExpired } from "@/lib/server/workers/tidy";
 import { useApp } from "../harness/app";
 import { actionsOf, decide, decideNext, fork, pendingOf, run, say, settled, stepsOf } from "../harness/drive";
 import { admin, member, otherMember, otherReviewer, reviewer } from "../harness/people";
@@ -113,7 +113,10 @@ test("a deleted thread's actions stay, without their excerpts of the conversatio
 
   for (const person of [reviewer, member]) {
     expect(await getAction(person, { actionId: ran.id })).toMatchObject({
-      ...{ status: "succeeded", threadId: id, threadDeleted: true, outcome: "paid 4242" },
+      status: "succeeded",
+      threadId: id,
+      threadDeleted: true,
+      outcome: "paid 4242",
       decisions: [{ type: "approve" }],
     });
     expect(await receiptOf(ran, person)).toMatchObject({ threadDeleted: true });

@@ -1,9 +1,9 @@
 import { interrupt } from "@langchain/langgraph";
 import { createMiddleware } from "langchain";
 import { describe, expect, test } from "vitest";
-import { doubtRestoredActions } from "@/lib/server/actions/doubt-restored-actions";
-import { resolveAction } from "@/lib/server/actions/resolve-action";
-import { retryThread } from "@/lib/server/threads/retry-thread";
+import { resolveAction } from "@/lib/server/actions/decide";
+import { doubtRestoredActions } from "@/lib/server/actions/recheck-actions";
+import { retryThread } from "@/lib/server/threads/steer-thread";
 import { useApp } from "../harness/app";
 import { actionsOf, decide, decideNext, pendingOf, resultsOf, run, settled } from "../harness/drive";
 import { admin, member, reviewer } from "../harness/people";

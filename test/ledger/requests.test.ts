@@ -2,9 +2,8 @@ import { interrupt } from "@langchain/langgraph";
 import { createMiddleware } from "langchain";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { resolveAction } from "@/lib/server/actions/resolve-action";
-import { retryThread } from "@/lib/server/threads/retry-thread";
-import { stopThread } from "@/lib/server/threads/stop-thread";
+import { resolveAction } from "@/lib/server/actions/decide";
+import { retryThread, stopThread } from "@/lib/server/threads/steer-thread";
 import { useApp } from "../harness/app";
 import {
   actionsOf,

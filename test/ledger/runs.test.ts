@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { db } from "@/lib/infra/database";
-import { retryThread } from "@/lib/server/threads/retry-thread";
-import { stopThread } from "@/lib/server/threads/stop-thread";
+import { retryThread, stopThread } from "@/lib/server/threads/steer-thread";
 import { useApp } from "../harness/app";
 import { begin, decideNext, settled, threadOf } from "../harness/drive";
 import { member } from "../harness/people";

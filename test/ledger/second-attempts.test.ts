@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { resolveAction } from "@/lib/server/actions/resolve-action";
-import { stopThread } from "@/lib/server/threads/stop-thread";
+import { resolveAction } from "@/lib/server/actions/decide";
+import { stopThread } from "@/lib/server/threads/steer-thread";
 import { useApp } from "../harness/app";
 import { actionsOf, decideNext, run, settled } from "../harness/drive";
 import { member, reviewer } from "../harness/people";

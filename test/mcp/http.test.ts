@@ -4,7 +4,7 @@ import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } fro
 import { SignIn } from "@/lib/agent/mcp/oauth/sign-in";
 import { db } from "@/lib/infra/database";
 import { log } from "@/lib/infra/log";
-import { getAgent } from "@/lib/server/agents/get-agent";
+import { getAgent } from "@/lib/server/agents/read-agents";
 import { beginServerSignIn, finishServerSignIn, signOutOfServer } from "@/lib/server/agents/server-sign-in";
 import { useApp } from "../harness/app";
 import {

@@ -3,8 +3,8 @@ import { join, resolve } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { tips } from "@/examples/tips/agent";
 import { agents } from "@/lib/agent/registry";
-import { getAgent } from "@/lib/server/agents/get-agent";
-import { retryThread } from "@/lib/server/threads/retry-thread";
+import { getAgent } from "@/lib/server/agents/read-agents";
+import { retryThread } from "@/lib/server/threads/steer-thread";
 import { useApp } from "../harness/app";
 import {
   actionsOf,

@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
-import { resolveAction } from "@/lib/server/actions/resolve-action";
-import { workerAlive } from "@/lib/server/workers/worker-alive";
+import { resolveAction } from "@/lib/server/actions/decide";
+import { workerAlive } from "@/lib/server/workers/liveness";
 import { actionsOf, begin, decide, pendingOf, resultsOf, run, settled, stepsOf } from "../harness/drive";
 import { reviewer } from "../harness/people";
 import { call, delegate } from "../harness/plan-model";

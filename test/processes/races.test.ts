@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { verifyAudit } from "@/lib/server/audit/verify-audit";
-import { stopThread } from "@/lib/server/threads/stop-thread";
+import { stopThread } from "@/lib/server/threads/steer-thread";
 import { actionsOf, moveDeadline, pendingOf, run, settled, stepsOf } from "../harness/drive";
 import { admin, member } from "../harness/people";
 import { call } from "../harness/plan-model";

@@ -1,12 +1,17 @@
 import { Webhook } from "standardwebhooks";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { db } from "@/lib/infra/database";
-import { createWebhook } from "@/lib/server/notifications/create-webhook";
 import { listAlerts } from "@/lib/server/notifications/list-alerts";
-import { countFailingWebhooks, listWebhooks } from "@/lib/server/notifications/list-webhooks";
-import { removeWebhook, retryWebhook, testWebhook } from "@/lib/server/notifications/manage-webhook";
-import { createThread } from "@/lib/server/threads/create-thread";
-import { stopThread } from "@/lib/server/threads/stop-thread";
+import {
+  countFailingWebhooks,
+  createWebhook,
+  listWebhooks,
+  removeWebhook,
+  retryWebhook,
+  testWebhook,
+} from "@/lib/server/notifications/webhooks";
+import { createThread } from "@/lib/server/threads/messages";
+import { stopThread } from "@/lib/server/threads/steer-thread";
 import { useApp } from "../harness/app";
 import { actionsOf, begin, decide, decideNext, moveDeadline, pendingOf, run } from "../harness/drive";
 import { admin, auditor, member, otherMember, otherReviewer, reviewer } from "../harness/people";

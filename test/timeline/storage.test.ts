@@ -3,9 +3,9 @@ import { describe, expect, test, vi } from "vitest";
 import { clearHistoryCache } from "@/lib/agent/history/history-objects";
 import { database, db } from "@/lib/infra/database";
 import { verifyAudit } from "@/lib/server/audit/verify-audit";
-import { getState } from "@/lib/server/steps/get-state";
+import { getState } from "@/lib/server/steps/read-state";
 import { deleteThread } from "@/lib/server/threads/delete-thread";
-import { listThreads } from "@/lib/server/threads/list-threads";
+import { listThreads } from "@/lib/server/threads/read-threads";
 import { useApp } from "../harness/app";
 import {
   decide,

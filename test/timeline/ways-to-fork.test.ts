@@ -1,9 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { compareThreads } from "@/lib/server/forks/compare-threads";
+import { compareThreads, listFamily, listVersions } from "@/lib/server/forks/family";
 import { forkThread } from "@/lib/server/forks/fork-thread";
 import { listEffects } from "@/lib/server/forks/list-effects";
-import { listFamily } from "@/lib/server/forks/list-family";
-import { listVersions } from "@/lib/server/forks/list-versions";
 import { useApp } from "../harness/app";
 import { decideNext, pendingOf, resultsOf, run, say, settled, stepsOf, threadOf } from "../harness/drive";
 import { admin, member } from "../harness/people";

@@ -7,7 +7,7 @@ import { AccountForm } from "@/components/people/account-form";
 import { SingleSignOn } from "@/components/people/single-sign-on";
 import { Notice } from "@/components/ui/notice";
 import { settings } from "@/lib/infra/settings";
-import { needsFirstAdmin } from "@/lib/server/users/needs-first-admin";
+import { needsFirstAdmin } from "@/lib/server/users/invites";
 import { enter } from "../actions";
 
 export const metadata: Metadata = { title: "Sign in" };

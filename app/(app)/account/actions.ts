@@ -4,10 +4,9 @@ import { headers } from "next/headers";
 import { serverAction } from "@/app/_server/server-action";
 import { signIn } from "@/app/_server/session";
 import { AppError } from "@/lib/domain/errors";
-import { createToken } from "@/lib/server/tokens/create-token";
-import { revokeToken } from "@/lib/server/tokens/revoke-token";
-import { bearerToken } from "@/lib/server/users/resolve-actor";
-import { changePassword } from "@/lib/server/users/set-password";
+import { createToken, revokeToken } from "@/lib/server/tokens";
+import { changePassword } from "@/lib/server/users/passwords";
+import { bearerToken } from "@/lib/server/users/sessions";
 
 export const newToken = serverAction(async (actor, input: Parameters<typeof createToken>[1]) => {
   // Or a token could outlive its own expiry and revocation.

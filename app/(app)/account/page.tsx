@@ -10,9 +10,9 @@ import { PageBody } from "@/components/ui/page-body";
 import { PageHeader } from "@/components/ui/page-header";
 import { Panel } from "@/components/ui/panel";
 import { can } from "@/lib/domain/people";
-import { listTokens } from "@/lib/server/tokens/list-tokens";
+import { listTokens } from "@/lib/server/tokens";
 import { PASSWORD_LENGTH } from "@/lib/server/users/credentials";
-import { hasPassword } from "@/lib/server/users/set-password";
+import { hasPassword } from "@/lib/server/users/passwords";
 import { newPassword, newToken, revoke } from "./actions";
 
 export const metadata: Metadata = { title: "Your account" };

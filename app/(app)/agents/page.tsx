@@ -5,7 +5,7 @@ import { AgentList } from "@/components/agents/agent-list";
 import { SignInNotice } from "@/components/agents/sign-in-notice";
 import { PageBody } from "@/components/ui/page-body";
 import { PageHeader } from "@/components/ui/page-header";
-import { listAgentDetails } from "@/lib/server/agents/get-agent";
+import { listAgentDetails } from "@/lib/server/agents/read-agents";
 
 export const metadata: Metadata = { title: "Agents" };
 

@@ -17,10 +17,9 @@ import { PageHeader } from "@/components/ui/page-header";
 import { PageLink } from "@/components/ui/page-link";
 import { describeFields, toFieldErrors } from "@/lib/domain/errors";
 import type { Actor } from "@/lib/domain/people";
-import { auditFiltersSchema } from "@/lib/server/audit/audit-filters";
 import { getReceipt } from "@/lib/server/audit/get-receipt";
-import { listAudit, listAuditSchema } from "@/lib/server/audit/list-audit";
-import { listPeople } from "@/lib/server/users/list-people";
+import { auditFiltersSchema, listAudit, listAuditSchema } from "@/lib/server/audit/read-audit";
+import { listPeople } from "@/lib/server/users/people";
 
 export const metadata: Metadata = { title: "Audit trail" };
 

@@ -5,7 +5,7 @@ import { pageActor } from "@/app/_server/page-actor";
 import { NewChat } from "@/components/chat/new-chat";
 import { EmptyState } from "@/components/ui/empty-state";
 import { can } from "@/lib/domain/people";
-import { listAgents } from "@/lib/server/agents/list-agents";
+import { listAgents } from "@/lib/server/agents/read-agents";
 import { create } from "./actions";
 
 export const metadata: Metadata = { title: "New chat" };

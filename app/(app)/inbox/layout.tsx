@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { pageActor } from "@/app/_server/page-actor";
 import { Inbox } from "@/components/inbox/inbox";
 import { can } from "@/lib/domain/people";
-import { listQueueFacets } from "@/lib/server/actions/list-queue-facets";
+import { listQueueFacets } from "@/lib/server/actions/queue";
 import { decideMany, readMany } from "./actions";
 
 export default async function InboxLayout({ children }: { children: ReactNode }): Promise<ReactNode> {

@@ -8,7 +8,7 @@ import { PageBody } from "@/components/ui/page-body";
 import { PageHeader } from "@/components/ui/page-header";
 import { TabLinks } from "@/components/ui/tab-links";
 import { PERIODS } from "@/lib/domain/insights";
-import { getInsights, getInsightsSchema } from "@/lib/server/insights/get-insights";
+import { getInsights, getInsightsSchema } from "@/lib/server/insights";
 
 export const metadata: Metadata = { title: "Insights" };
 

@@ -1,6 +1,6 @@
 "use server";
 
 import { serverAction } from "@/app/_server/server-action";
-import { deleteMemory } from "@/lib/server/memories/delete-memory";
+import { deleteMemory } from "@/lib/server/memories";
 
 export const forget = serverAction(deleteMemory);

@@ -8,7 +8,7 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { PageBody } from "@/components/ui/page-body";
 import { PageHeader } from "@/components/ui/page-header";
 import { PageLink } from "@/components/ui/page-link";
-import { listMemories, listMemoriesSchema } from "@/lib/server/memories/list-memories";
+import { listMemories, listMemoriesSchema } from "@/lib/server/memories";
 import { forget } from "./actions";
 
 export const metadata: Metadata = { title: "Memory" };

@@ -10,9 +10,9 @@ import { PageBody } from "@/components/ui/page-body";
 import { PageHeader } from "@/components/ui/page-header";
 import { Panel } from "@/components/ui/panel";
 import { can } from "@/lib/domain/people";
-import { listTokens } from "@/lib/server/tokens/list-tokens";
-import { listInvites } from "@/lib/server/users/list-invites";
-import { listPeople } from "@/lib/server/users/list-people";
+import { listTokens } from "@/lib/server/tokens";
+import { listInvites } from "@/lib/server/users/invites";
+import { listPeople } from "@/lib/server/users/people";
 import { revoke } from "../account/actions";
 import { invite, resetLink, update, withdraw } from "./actions";
 

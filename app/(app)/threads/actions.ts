@@ -3,7 +3,7 @@
 import { serverAction } from "@/app/_server/server-action";
 import { forkThread } from "@/lib/server/forks/fork-thread";
 import { deleteThread } from "@/lib/server/threads/delete-thread";
-import { renameThread } from "@/lib/server/threads/rename-thread";
+import { renameThread } from "@/lib/server/threads/steer-thread";
 
 export const fork = serverAction(forkThread);
 export const rename = serverAction(renameThread);

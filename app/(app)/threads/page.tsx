@@ -9,7 +9,7 @@ import { PageBody } from "@/components/ui/page-body";
 import { PageHeader } from "@/components/ui/page-header";
 import { PageLink } from "@/components/ui/page-link";
 import { can } from "@/lib/domain/people";
-import { listThreads, listThreadsSchema } from "@/lib/server/threads/list-threads";
+import { listThreads, listThreadsSchema } from "@/lib/server/threads/read-threads";
 import { remove, rename } from "./actions";
 
 export const metadata: Metadata = { title: "Threads" };

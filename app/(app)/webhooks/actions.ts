@@ -1,8 +1,7 @@
 "use server";
 
 import { serverAction } from "@/app/_server/server-action";
-import { createWebhook } from "@/lib/server/notifications/create-webhook";
-import { removeWebhook, retryWebhook, testWebhook } from "@/lib/server/notifications/manage-webhook";
+import { createWebhook, removeWebhook, retryWebhook, testWebhook } from "@/lib/server/notifications/webhooks";
 
 export const addHook = serverAction(createWebhook);
 export const sendTest = serverAction(testWebhook);

@@ -9,7 +9,7 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { PageBody } from "@/components/ui/page-body";
 import { PageHeader } from "@/components/ui/page-header";
 import { can } from "@/lib/domain/people";
-import { listWebhooks } from "@/lib/server/notifications/list-webhooks";
+import { listWebhooks } from "@/lib/server/notifications/webhooks";
 import { addHook, removeHook, retryNow, sendTest } from "./actions";
 
 export const metadata: Metadata = { title: "Webhooks" };

@@ -1,6 +1,6 @@
 import { errorResponse, json } from "@/app/_server/responses";
 import { AppError } from "@/lib/domain/errors";
-import { workerAlive } from "@/lib/server/workers/worker-alive";
+import { workerAlive } from "@/lib/server/workers/liveness";
 
 export const dynamic = "force-dynamic";
 

@@ -2,7 +2,7 @@ import { errorResponse } from "@/app/_server/responses";
 import { AppError } from "@/lib/domain/errors";
 import { isSameSecret } from "@/lib/infra/hash";
 import { settings } from "@/lib/infra/settings";
-import { bearerToken } from "@/lib/server/users/resolve-actor";
+import { bearerToken } from "@/lib/server/users/sessions";
 import { readMetrics } from "@/lib/server/workers/read-metrics";
 
 export async function GET(request: Request): Promise<Response> {

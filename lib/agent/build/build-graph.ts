@@ -12,13 +12,13 @@ import type { AgentConfig, DeclaredSubagent, InterruptOn, Rule, SubagentConfig }
 import { TASK_TOOL } from "../gate/call-tool";
 import { createGate } from "../gate/gate";
 import { snapshotFiles } from "../gate/snapshot-files";
-import { contractOf, withKnownSubagents } from "../gate/tool-contract";
 import { mayExecute } from "../harness/backends";
 import { callCap } from "../harness/call-cap";
 import { withMemory } from "../harness/memory-middleware";
 import { type ResolvedModel, resolveModel } from "../models/resolve-model";
 import type { ToolContract } from "../registry";
 import { addRules } from "../rules/rules";
+import { contractOf, withKnownSubagents } from "../schema/tool-contract";
 import { changesOnlyState } from "./changes-only-state";
 import { withGeneralPurpose } from "./general-purpose";
 import type { NamedTool, Scope } from "./scope";

@@ -108,7 +108,11 @@ export function createGate(options: GateOptions): AgentMiddleware {
       run.tasks.set(task.id, { startedAt: new Date(), site, key });
       const { toolCall, ...around } = request;
       const call: GateCall = {
-        ...{ run, key, site, request, handler },
+        run,
+        key,
+        site,
+        request,
+        handler,
         get contract() {
           return request.tool && options.contractFor(request.tool as { name: string });
         },

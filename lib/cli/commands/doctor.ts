@@ -11,7 +11,7 @@ import { plural } from "@/lib/domain/text";
 import { database } from "@/lib/infra/database";
 import { appliedMigrations, missingMigrations } from "@/lib/infra/migrate";
 import { readSettings, type Settings, settings } from "@/lib/infra/settings";
-import { workerAlive } from "@/lib/server/workers/worker-alive";
+import { workerAlive } from "@/lib/server/workers/liveness";
 import type { Closers } from "../closers";
 import { outlineLines } from "../doctor/outline-lines";
 import { exportForTools } from "../launch";

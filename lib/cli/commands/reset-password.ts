@@ -1,8 +1,8 @@
 import { isAppError, StartupError } from "@/lib/domain/errors";
 import { db } from "@/lib/infra/database";
 import { readSettings } from "@/lib/infra/settings";
-import { issuePasswordReset } from "@/lib/server/users/create-password-reset";
-import { TOKEN_ADMIN } from "@/lib/server/users/token-admin";
+import { issuePasswordReset } from "@/lib/server/users/passwords";
+import { TOKEN_ADMIN } from "@/lib/server/users/people";
 import type { Closers } from "../closers";
 import { visitDatabase } from "../open-database";
 

@@ -5,8 +5,8 @@ import { loadDatabase, refuseUnlessEmpty } from "@/lib/infra/backup/load-databas
 import { database } from "@/lib/infra/database";
 import { appliedMigrations, missingMigrations } from "@/lib/infra/migrate";
 import { readSettings } from "@/lib/infra/settings";
-import { doubtRestoredActions } from "@/lib/server/actions/doubt-restored-actions";
-import { workerAlive } from "@/lib/server/workers/worker-alive";
+import { doubtRestoredActions } from "@/lib/server/actions/recheck-actions";
+import { workerAlive } from "@/lib/server/workers/liveness";
 import type { Closers } from "../closers";
 import { connect, migrateDatabase } from "../open-database";
 import { secretCheck } from "../secret-check";

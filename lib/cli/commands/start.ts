@@ -1,8 +1,7 @@
 import { StartupError } from "@/lib/domain/errors";
 import { readSettings } from "@/lib/infra/settings";
 import { drafts } from "@/lib/server/live/drafts";
-import { createFirstAdminInvite } from "@/lib/server/users/create-invite";
-import { needsFirstAdmin } from "@/lib/server/users/needs-first-admin";
+import { createFirstAdminInvite, needsFirstAdmin } from "@/lib/server/users/invites";
 import type { Closers } from "../closers";
 import { launch } from "../launch";
 import { untilStopped } from "../until-stopped";

@@ -2,8 +2,7 @@ import { createReadStream } from "node:fs";
 import { type AuditVerdict, describeVerdict } from "@/lib/domain/audit";
 import { errorMessage, StartupError } from "@/lib/domain/errors";
 import { readSettings } from "@/lib/infra/settings";
-import { checkExport } from "@/lib/server/audit/check-export";
-import { checkTrail } from "@/lib/server/audit/verify-audit";
+import { checkExport, checkTrail } from "@/lib/server/audit/verify-audit";
 import type { Closers } from "../closers";
 import { visitDatabase } from "../open-database";
 

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { Rule } from "@/lib/agent/config";
-import { checkAgainstJsonSchema, shapeToSchema } from "@/lib/agent/gate/json-schema";
 import { readState } from "@/lib/agent/history/read-state";
 import { agents } from "@/lib/agent/registry";
 import { evaluateRules, type Facts, factsOutsideCall } from "@/lib/agent/rules/evaluate-rules";
 import { rulesOfAction } from "@/lib/agent/rules/request-rules";
+import { checkAgainstJsonSchema, shapeToSchema } from "@/lib/agent/schema/json-schema";
 import type { Values } from "@/lib/domain/action";
 import { AppError, describeFields, errorMessage, parseInput } from "@/lib/domain/errors";
 import { fromOptionalJsonText, type Json, type JsonObject, jsonEqual } from "@/lib/domain/json";
@@ -15,9 +15,9 @@ import { oneLine } from "@/lib/domain/text";
 import { db } from "@/lib/infra/database";
 import { redact } from "@/lib/infra/redact";
 import { type ActionRow, assertOpenTo, type Draft, requestOf, weighEdit } from "../ledger/action-row";
-import { momentOf } from "../steps/get-state";
-import { ACTOR_FIELDS } from "../users/actor-fields";
-import { findAction } from "./find-action";
+import { momentOf } from "../steps/read-state";
+import { ACTOR_FIELDS } from "../users/people";
+import { findAction } from "./read-actions";
 
 // These run the user's own validators and rules, so never call them inside a transaction.
 

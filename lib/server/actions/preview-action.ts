@@ -12,7 +12,7 @@ import { shortHash } from "@/lib/infra/hash";
 import { redact } from "@/lib/infra/redact";
 import { type ActionRow, currentArgs, subjectOf } from "../ledger/action-row";
 import { rulesOf, valuesFor } from "./draft-edit";
-import { findAction } from "./find-action";
+import { findAction } from "./read-actions";
 
 const TIME_LIMIT_SECONDS = 5;
 /** For one that nobody has asked to see, and that a decision waits for. */

@@ -6,7 +6,7 @@ import { db } from "@/lib/infra/database";
 import type { Prisma, Thread } from "@/lib/infra/generated/client";
 import { type ActionRow, currentArgs, currentRevision } from "../ledger/action-row";
 import { lineageOf } from "../steps/lineage";
-import { readableActions } from "./find-action";
+import { readableActions } from "./read-actions";
 
 const EARLIER_SHOWN = 5;
 const CANDIDATES = 20;

@@ -10,7 +10,7 @@ import { transaction } from "@/lib/infra/database";
 import { log } from "@/lib/infra/log";
 import { settings } from "@/lib/infra/settings";
 import { appendAudit } from "../audit/append-audit";
-import { findServer } from "./find-agent";
+import { findServer } from "./read-agents";
 
 const serverSchema = z.object({ agent: z.string(), server: z.string() });
 

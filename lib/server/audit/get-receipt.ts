@@ -7,9 +7,9 @@ import type { FileSnapshot } from "@/lib/domain/review";
 import type { Rewrite } from "@/lib/domain/step";
 import { db } from "@/lib/infra/database";
 import { sha256 } from "@/lib/infra/hash";
-import { findAction } from "../actions/find-action";
-import { follows } from "./chain-check";
-import { columnsAgree, toEntryView } from "./read-entries";
+import { findAction } from "../actions/read-actions";
+import { columnsAgree, toEntryView } from "./read-audit";
+import { follows } from "./verify-audit";
 
 function withoutPreview({
   details: { preview: _preview, ...details },

@@ -1,10 +1,109 @@
 import { z } from "zod";
 import type { AuditVerdict } from "@/lib/domain/audit";
-import { parseInput } from "@/lib/domain/errors";
+import { AppError, parseInput } from "@/lib/domain/errors";
 import { type Actor, requirePermission } from "@/lib/domain/people";
 import { db } from "@/lib/infra/database";
-import { ChainCheck } from "./chain-check";
-import { columnsAgree, entryBatches } from "./read-entries";
+import { sha256 } from "@/lib/infra/hash";
+import { columnsAgree, entryBatches } from "./read-audit";
+
+export type Link = { seq: number; hash: string; body: string };
+
+export function follows(previousHash: string, { hash, body }: Link): boolean {
+  return sha256(`${previousHash}\n${body}`) === hash;
+}
+
+/** Walks a chain from its first entry, for the database and for an export alike. */
+class ChainCheck {
+  count = 0;
+  head = "";
+  #awaited: string | undefined;
+
+  /** `knownHead` is the head of an earlier check, which must still be in the chain. */
+  constructor(knownHead?: string) {
+    this.#awaited = knownHead;
+  }
+
+  /** Gives a verdict if the chain breaks at this entry. */
+  add(link: Link, isConsistent = true): AuditVerdict | undefined {
+    if (link.seq > this.count + 1) return this.broken("is missing");
+    if (link.seq <= this.count || !isConsistent || !follows(this.head, link))
+      return this.broken("was altered");
+    this.count = link.seq;
+    this.head = link.hash;
+    if (link.hash === this.#awaited) this.#awaited = undefined;
+  }
+
+  broken(how: string, seq = this.count + 1): AuditVerdict {
+    return {
+      ok: false,
+      count: this.count,
+      head: this.head,
+      problem: { seq, message: `Entry ${seq} ${how}.` },
+    };
+  }
+
+  finish(): AuditVerdict {
+    if (!this.#awaited) return { ok: true, count: this.count, head: this.head };
+    return this.broken("is missing, or the trail was rewritten: no entry has the head that you gave");
+  }
+}
+
+/** An edit's entry holds two sets of arguments at their limit, escaped once more. */
+const MAX_LINE_CHARACTERS = 32_000_000;
+
+const linkSchema = z.strictObject({ seq: z.number().int(), hash: z.string(), body: z.string() });
+
+/** A Windows shell saves what it downloads as UTF-16. */
+async function* linesOf(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
+  let decoder: TextDecoder | undefined;
+  let line = "";
+  for await (const chunk of bytes) {
+    decoder ??= new TextDecoder(chunk[0] === 0xff ? "utf-16le" : "utf-8");
+    const [first, ...others] = decoder.decode(chunk, { stream: true }).split("\n");
+    line += first;
+    if (line.length > MAX_LINE_CHARACTERS)
+      throw new AppError("too_large", "A line is longer than any entry.");
+    for (const next of others) {
+      yield line;
+      line = next;
+    }
+  }
+  yield line;
+}
+
+function readLink(line: string): Link | undefined {
+  try {
+    return linkSchema.parse(JSON.parse(line));
+  } catch {
+    return undefined;
+  }
+}
+
+const notAnExport = (): AppError =>
+  new AppError(
+    "invalid",
+    "This is not a JSON Lines export of the audit trail. A CSV export cannot be verified.",
+  );
+
+/** Checks an export by itself. Entries cut from its end show only against `knownHead`. */
+export async function checkExport(
+  bytes: AsyncIterable<Uint8Array>,
+  knownHead?: string,
+): Promise<AuditVerdict> {
+  const chain = new ChainCheck(knownHead);
+  for await (const line of linesOf(bytes)) {
+    if (line.trim() === "") continue;
+    const link = readLink(line);
+    if (!link && chain.count === 0 && !line.startsWith('{"seq"')) throw notAnExport();
+    if (!link) return chain.broken("was altered or cut short");
+    if (chain.count === 0 && link.seq > 1)
+      return chain.broken("is missing. Only an unfiltered export can be verified");
+    const broken = chain.add(link);
+    if (broken) return broken;
+  }
+  if (chain.count === 0) throw new AppError("invalid", "The file is empty.");
+  return chain.finish();
+}
 
 export const verifyAuditSchema = z.object({
   head: z
@@ -36,4 +135,21 @@ export async function verifyAudit(
 ): Promise<AuditVerdict> {
   requirePermission(actor, "readAudit");
   return checkTrail(parseInput(verifyAuditSchema, input).head);
+}
+
+/** Checks an export by itself, and then that this database's trail passes through its head. */
+export async function verifyExport(
+  actor: Actor,
+  input: { bytes: AsyncIterable<Uint8Array>; head?: string },
+): Promise<AuditVerdict> {
+  requirePermission(actor, "readAudit");
+  const verdict = await checkExport(input.bytes, parseInput(verifyAuditSchema, input).head);
+  if (!verdict.ok) return verdict;
+  const seq = verdict.count;
+  const ours = await db().auditEntry.findUnique({ where: { seq }, select: { hash: true } });
+  if (ours?.hash === verdict.head) {
+    return { ...verdict, later: await db().auditEntry.count({ where: { seq: { gt: seq } } }) };
+  }
+  const message = `The file agrees with itself, but entry ${seq} of this trail ${ours ? "differs from it" : "is missing"}. One of the two was rewritten, or the file is from another installation.`;
+  return { ...verdict, ok: false, problem: { seq, message } };
 }

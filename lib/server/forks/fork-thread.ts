@@ -1,25 +1,82 @@
 import { z } from "zod";
 import { copyCheckpoints } from "@/lib/agent/history/copy-checkpoints";
+import { editWrite } from "@/lib/agent/history/edit-write";
+import type { Statement } from "@/lib/agent/run/run-contract";
 import { AppError, parseInput } from "@/lib/domain/errors";
 import { type Frontier, toPin } from "@/lib/domain/frontier";
+import { fromJsonText, toJsonText } from "@/lib/domain/json";
 import { type Actor, requirePermission } from "@/lib/domain/people";
+import type { ModelBody, ToolResult } from "@/lib/domain/step";
 import { db, type Transaction, transaction } from "@/lib/infra/database";
 import { announceThread } from "@/lib/infra/events";
 import type { Step, Thread } from "@/lib/infra/generated/client";
 import { newId } from "@/lib/infra/hash";
 import { appendAudit } from "../audit/append-audit";
-import { findStep } from "../steps/find-step";
-import { type Ancestor, lineageOf } from "../steps/lineage";
-import { addMessage, messageSchema } from "../threads/add-message";
-import { readAttachments } from "../threads/attachments";
-import { titleOf } from "../threads/create-thread";
-import { findThread, lockThread } from "../threads/find-thread";
-import { titleSchema } from "../threads/rename-thread";
-import { requireRoomToRun } from "../threads/require-room-to-run";
-import { wakeThread } from "../threads/wake-thread";
-import { copyEditedStep, copyOpenSteps } from "./copy-steps";
-import { editedWrite, stepBefore } from "./fork-point";
-import { firstVersionOf } from "./list-versions";
+import { type Ancestor, findStep, lastClosedBefore, lineageOf, readSteps } from "../steps/lineage";
+import { findThread, lockThread, requireRoomToRun, wakeThread } from "../threads/lock-thread";
+import { addMessage, messageSchema, readAttachments, titleOf } from "../threads/messages";
+import { titleSchema } from "../threads/steer-thread";
+import { firstVersionOf } from "./family";
+
+/** The last step after which this one was still all to come. For a subagent's call, that is before its first step. */
+async function stepBefore(thread: Thread, step: Step): Promise<Step | undefined> {
+  const where = { parentId: step.id, seq: { gt: step.seq, lt: step.closedSeq ?? undefined } };
+  const [firstInside] = step.kind === "tool" ? await readSteps(thread, { where, order: "asc", take: 1 }) : [];
+  return lastClosedBefore(thread, firstInside?.seq ?? step.closedSeq ?? undefined);
+}
+
+/** The write that stands in, in a fork, for that of a reply or a tool's result. */
+async function editedWrite(thread: Thread, step: Step, text: string, forkId: string): Promise<Statement[]> {
+  const { familyId, agent } = thread;
+  const moment = {
+    familyId,
+    agent,
+    threadId: step.threadId,
+    namespace: step.namespace,
+    pin: (step.pin ?? {}) as Frontier,
+  };
+  const statements = await editWrite(moment, step.id, text, forkId);
+  if (statements.length === 0) throw new AppError("invalid", "This call has no result to edit.");
+  return statements;
+}
+
+type Copy = { from: string; to: string; tick: number };
+
+/** Steps that were under way at the fork get their own ending in it. */
+async function copyOpenSteps(tx: Transaction, { from, to, tick }: Copy, except: string): Promise<void> {
+  await tx.$executeRaw`
+    INSERT INTO steps ("threadId", id, kind, "parentId", namespace, seq, body, "createdAt")
+    SELECT ${to}, id, kind, "parentId", namespace, seq, body, "createdAt" FROM steps
+    WHERE "threadId" = ${from} AND seq <= ${tick} AND ("closedSeq" IS NULL OR "closedSeq" > ${tick}) AND id <> ${except}`;
+}
+
+/** An edited step cannot be inherited, so the fork gets its own copy of it and of all that closed with it. */
+async function copyEditedStep(
+  tx: Transaction,
+  { from, to, tick }: Copy,
+  step: Step,
+  text: string,
+  actor: Actor,
+): Promise<void> {
+  await tx.$executeRaw`
+    INSERT INTO steps ("threadId", id, kind, "parentId", namespace, seq, "closedSeq", body, result, pin, "createdAt", "finishedAt")
+    SELECT ${to}, id, kind, "parentId", namespace, seq, "closedSeq", body, result, pin, now(), now() FROM steps
+    WHERE "threadId" = ${from} AND "closedSeq" = ${tick}`;
+  const editedBy = { id: actor.id, name: actor.name };
+  const data =
+    step.kind === "tool"
+      ? { result: toJsonText({ text, isError: false, editedBy } satisfies ToolResult) }
+      : {
+          body: toJsonText({
+            ...fromJsonText<ModelBody>(step.body),
+            text,
+            editedBy,
+            usage: null,
+            shortfall: undefined,
+          }),
+        };
+  await tx.step.updateMany({ where: { threadId: to, id: step.id }, data });
+}
 
 export const forkThreadSchema = z
   .object({
@@ -92,9 +149,19 @@ export async function forkThread(
       : [];
     const fork = await tx.thread.create({
       data: {
-        ...{ id, title, lineage, frontier, versionOf, clock: tick, midTurn: "" in frontier },
-        ...{ agent: parent.agent, familyId: parent.familyId, parentId: parent.id, forkStepId: stepId },
-        ...{ ownerId: actor.id, requesterId: actor.id },
+        id,
+        title,
+        lineage,
+        frontier,
+        versionOf,
+        clock: tick,
+        midTurn: "" in frontier,
+        agent: parent.agent,
+        familyId: parent.familyId,
+        parentId: parent.id,
+        forkStepId: stepId,
+        ownerId: actor.id,
+        requesterId: actor.id,
       },
     });
     if (start) {

@@ -6,7 +6,7 @@ import type { ThreadEffects } from "@/lib/domain/timeline";
 import { db } from "@/lib/infra/database";
 import { Prisma } from "@/lib/infra/generated/client";
 import { visibleSteps } from "../steps/lineage";
-import { findThread } from "../threads/find-thread";
+import { findThread } from "../threads/lock-thread";
 
 const SHOWN = 50;
 /** These change only what a fork has its own copy of, or act through calls that are listed themselves. */

@@ -13,7 +13,7 @@ import { newId, sha256 } from "@/lib/infra/hash";
 import { enqueue } from "@/lib/infra/queue";
 import { appendAudit } from "../audit/append-audit";
 import { queueDeliveries } from "../notifications/deliveries";
-import { wakeThread } from "../threads/wake-thread";
+import { wakeThread } from "../threads/lock-thread";
 import {
   ACTION_ROW,
   type ActionRow,

@@ -1,7 +1,9 @@
 import { LRUCache } from "lru-cache";
 import { type Draft, extendDraft } from "@/lib/domain/live-event";
+import type { Actor } from "@/lib/domain/people";
 import { notices } from "@/lib/infra/events";
 import { processWide } from "@/lib/infra/process-wide";
+import { findThread } from "../threads/lock-thread";
 
 const MAX_CHARACTERS = 20_000_000;
 
@@ -21,4 +23,11 @@ export function drafts(): LRUCache<string, Draft> {
     });
     return byThread;
   });
+}
+
+/** The reply that the model is writing, so that a page loaded in the middle of it can show its start. */
+export async function getDraft(actor: Actor, input: { threadId: string }): Promise<Draft | null> {
+  const thread = await findThread(actor, input.threadId);
+  const draft = drafts().get(thread.id);
+  return thread.ownerId === actor.id && thread.dueAt && draft?.afterSeq === thread.clock ? draft : null;
 }

@@ -4,14 +4,23 @@ import type { Actor } from "@/lib/domain/people";
 import { oneLine } from "@/lib/domain/text";
 import { db } from "@/lib/infra/database";
 import type { Prisma } from "@/lib/infra/generated/client";
-import { readableActions } from "../actions/find-action";
+import { readableActions } from "../actions/read-actions";
 import { approverIds, subjectOf } from "../ledger/action-row";
 
 const MOST = 50;
 
 const SELECT = {
-  ...{ id: true, kind: true, status: true, summary: true, ownerId: true, askerIds: true },
-  ...{ revision: true, attempt: true, createdAt: true, startedAt: true, expiresAt: true },
+  id: true,
+  kind: true,
+  status: true,
+  summary: true,
+  ownerId: true,
+  askerIds: true,
+  revision: true,
+  attempt: true,
+  createdAt: true,
+  startedAt: true,
+  expiresAt: true,
   revisions: { select: { terms: true }, orderBy: { number: "desc" }, take: 1 },
   decisions: { select: { revision: true, attempt: true, counts: true, userId: true } },
 } as const satisfies Prisma.ActionSelect;

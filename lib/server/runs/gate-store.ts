@@ -1,14 +1,44 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type GateAction, type GateStore, type Report, RunHalted } from "@/lib/agent/run/run-contract";
+import {
+  type GateAction,
+  type GateStore,
+  type Proposal,
+  type Report,
+  RunHalted,
+} from "@/lib/agent/run/run-contract";
 import { fromJsonText, fromOptionalJsonText, type JsonObject, jsonEqual } from "@/lib/domain/json";
+import type { UserBody } from "@/lib/domain/step";
 import { db, isOutage, type Transaction, transaction } from "@/lib/infra/database";
-import type { Prisma } from "@/lib/infra/generated/client";
+import type { Prisma, Thread } from "@/lib/infra/generated/client";
 import { newId } from "@/lib/infra/hash";
 import { log } from "@/lib/infra/log";
+import { rewritesOf } from "../forks/rewrites";
 import { type ActionRow, currentArgs, currentRevision } from "../ledger/action-row";
-import { apply } from "../ledger/ledger";
+import { apply, propose } from "../ledger/ledger";
+import { lineageOf, stepSources } from "../steps/lineage";
 import { type Lease, RETRY_MS } from "./lease";
-import { openAction } from "./open-action";
+
+/** In a fork, the latest message may be someone else's, who must not then count as a second person. */
+async function inheritedAuthor(tx: Transaction, thread: Thread): Promise<string[]> {
+  if (lineageOf(thread).length === 0) return [];
+  const message = await tx.step.findFirst({
+    where: { kind: "user", parentId: null, OR: stepSources(thread) },
+    orderBy: { seq: "desc" },
+    select: { body: true },
+  });
+  return message ? [fromJsonText<UserBody>(message.body).author.id] : [];
+}
+
+/** Gives the ledger a proposal, with all that it must keep of the thread. */
+export async function openAction(tx: Transaction, lease: Lease, proposal: Proposal): Promise<ActionRow> {
+  const { id: threadId, familyId, agent, ownerId, requesterId } = lease.thread;
+  const rewrites = await rewritesOf(tx, lease.thread);
+  const others = [...(await inheritedAuthor(tx, lease.thread)), ...rewrites.map(({ by }) => by.id)];
+  const askerIds = [...new Set([ownerId, requesterId, ...others])];
+  await tx.thread.updateMany({ where: { id: threadId, hasActions: false }, data: { hasActions: true } });
+  lease.thread = { ...lease.thread, hasActions: true };
+  return propose(tx, { ...proposal, threadId, familyId, agent, ownerId, requesterId, askerIds, rewrites });
+}
 
 export const GATE_ROW = {
   omit: { files: true },

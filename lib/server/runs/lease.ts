@@ -3,7 +3,7 @@ import { RunHalted } from "@/lib/agent/run/run-contract";
 import type { Frontier } from "@/lib/domain/frontier";
 import { isOutage, type Transaction, transaction } from "@/lib/infra/database";
 import type { Thread } from "@/lib/infra/generated/client";
-import { LEASE_SECONDS } from "../workers/lease-seconds";
+import { LEASE_SECONDS } from "../workers/liveness";
 
 export const RETRY_MS = 250;
 const SAFE_MS = (LEASE_SECONDS * 1000) / 2;

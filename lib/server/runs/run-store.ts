@@ -1,16 +1,53 @@
-import type { RunStore, StepChange } from "@/lib/agent/run/run-contract";
-import { fromJsonText } from "@/lib/domain/json";
+import type { MemoryRows, RunStore, StepChange } from "@/lib/agent/run/run-contract";
+import { fromJsonText, toJsonText } from "@/lib/domain/json";
 import type { ToolBody, ToolResult } from "@/lib/domain/step";
 import { db } from "@/lib/infra/database";
 import { announceThread, publish } from "@/lib/infra/events";
+import { shortHash } from "@/lib/infra/hash";
 import { metrics } from "@/lib/infra/metrics";
-import { readSteps } from "../steps/read-steps";
+import { readSteps } from "../steps/lineage";
 import { takeAnswers } from "./answers";
-import { createGateStore } from "./gate-store";
+import { createGateStore, openAction } from "./gate-store";
 import type { Lease } from "./lease";
-import { memoryRows } from "./memory-rows";
-import { openAction } from "./open-action";
 import { recordSteps } from "./record-steps";
+
+/**
+ * The memory of the thread's owner. A turn that someone else began gets none: they must not draw out or change
+ * the owner's, and their own must not end up in the owner's thread.
+ */
+function memoryRows(lease: Lease): MemoryRows | null {
+  const { ownerId, requesterId } = lease.thread;
+  if (requesterId !== ownerId) return null;
+  const idOf = (namespace: string[], key: string): string => shortHash(toJsonText([namespace, key]));
+  return {
+    async read(namespace, key) {
+      const where =
+        key === undefined
+          ? {
+              ownerId,
+              namespace: { startsWith: toJsonText(namespace).slice(0, -1).replaceAll("\\", "\\\\") },
+            }
+          : { ownerId, id: idOf(namespace, key) };
+      const rows = await lease.persist(() => db().memory.findMany({ where, orderBy: { id: "asc" } }));
+      return rows.map((row) => ({
+        namespace: fromJsonText<string[]>(row.namespace),
+        key: fromJsonText<string>(row.key),
+        value: fromJsonText(row.value),
+        createdAt: row.createdAt,
+        updatedAt: row.updatedAt,
+      }));
+    },
+
+    write: (namespace, key, value) =>
+      lease.write(async (tx) => {
+        const where = { ownerId, id: idOf(namespace, key) };
+        if (value === null) return void (await tx.memory.deleteMany({ where }));
+        const update = { value: toJsonText(value) };
+        const create = { ...where, ...update, namespace: toJsonText(namespace), key: toJsonText(key) };
+        await tx.memory.upsert({ where: { ownerId_id: where }, create, update, select: { id: true } });
+      }),
+  };
+}
 
 const MAX_CALLS_LISTED = 200;
 

@@ -7,7 +7,7 @@ import { Prisma, type Thread } from "@/lib/infra/generated/client";
 import { appendAudit } from "../audit/append-audit";
 import { applyToThread, forgetThread } from "../ledger/ledger";
 import { lineageOf } from "../steps/lineage";
-import { findThread, lockThreadToSteer } from "./find-thread";
+import { findThread, lockThreadToSteer } from "./lock-thread";
 
 /** Relatives share stored messages, so none may write or be forked while those are counted. */
 async function lockFamily(tx: Transaction, familyId: string): Promise<Thread[]> {

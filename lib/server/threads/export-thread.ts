@@ -8,7 +8,7 @@ import type { StepView } from "@/lib/domain/step";
 import type { ThreadView } from "@/lib/domain/thread";
 import { markdownHeader, markdownOfStep } from "@/lib/domain/thread-markdown";
 import { listSteps } from "../steps/list-steps";
-import { getThread } from "./get-thread";
+import { getThread } from "./read-threads";
 
 export const exportThreadSchema = z.object({ format: z.enum(["json", "markdown"]).default("json") });
 

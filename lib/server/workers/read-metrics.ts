@@ -1,6 +1,6 @@
 import { AggregatorRegistry, Gauge, type MetricObjectWithValues, type MetricValue } from "prom-client";
 import { db } from "@/lib/infra/database";
-import { LEASE_SECONDS } from "./lease-seconds";
+import { LEASE_SECONDS } from "./liveness";
 
 type Measured = MetricObjectWithValues<MetricValue<string>>[];
 

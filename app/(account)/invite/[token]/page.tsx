@@ -6,7 +6,7 @@ import { SpentLink } from "@/components/people/spent-link";
 import { ROLE_DESCRIPTIONS } from "@/lib/domain/people";
 import { settings } from "@/lib/infra/settings";
 import { PASSWORD_LENGTH } from "@/lib/server/users/credentials";
-import { readInvite } from "@/lib/server/users/read-invite";
+import { readInvite } from "@/lib/server/users/invites";
 import { join } from "../../actions";
 
 export const metadata: Metadata = { title: "Create your account" };

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { AccountForm } from "@/components/people/account-form";
 import { SpentLink } from "@/components/people/spent-link";
 import { PASSWORD_LENGTH } from "@/lib/server/users/credentials";
-import { readPasswordReset } from "@/lib/server/users/set-password";
+import { readPasswordReset } from "@/lib/server/users/passwords";
 import { reset } from "../../actions";
 
 export const metadata: Metadata = { title: "Set your password" };

@@ -11,7 +11,7 @@ import { Notice } from "@/components/ui/notice";
 import { PageBody } from "@/components/ui/page-body";
 import { PageHeader } from "@/components/ui/page-header";
 import { can } from "@/lib/domain/people";
-import { getAgent } from "@/lib/server/agents/get-agent";
+import { getAgent } from "@/lib/server/agents/read-agents";
 import { signIn, signOut } from "../actions";
 
 type Props = { params: Promise<{ agent: string }>; searchParams: Promise<{ signIn?: string }> };

@@ -3,8 +3,8 @@ import type { ReactNode } from "react";
 import { orNotFound } from "@/app/_server/or-not-found";
 import { pageActor } from "@/app/_server/page-actor";
 import { ActionDetail } from "@/components/inbox/action-detail";
-import { getAction } from "@/lib/server/actions/get-action";
-import { getActionContext } from "@/lib/server/actions/get-action-context";
+import { getActionContext } from "@/lib/server/actions/action-context";
+import { getAction } from "@/lib/server/actions/read-actions";
 import { decide, resolve } from "../../actions";
 
 export const metadata: Metadata = { title: "Inbox" };

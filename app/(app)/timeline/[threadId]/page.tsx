@@ -6,10 +6,8 @@ import { FollowThread } from "@/components/live/live-provider";
 import { Timeline } from "@/components/timeline/timeline";
 import { isAppError } from "@/lib/domain/errors";
 import { can } from "@/lib/domain/people";
-import { listFamily } from "@/lib/server/forks/list-family";
-import { latestSteps } from "@/lib/server/steps/latest-steps";
-import { stepsAround } from "@/lib/server/steps/steps-around";
-import { threadUsage } from "@/lib/server/steps/thread-usage";
+import { listFamily } from "@/lib/server/forks/family";
+import { latestSteps, stepsAround, threadUsage } from "@/lib/server/steps/list-steps";
 import { fork, remove, rename } from "../../threads/actions";
 
 export async function generateMetadata({ params }: ThreadPageProps): Promise<Metadata> {

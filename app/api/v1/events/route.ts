@@ -1,5 +1,5 @@
 import { rawRoute } from "@/app/_server/api-route";
-import { openEventStream } from "@/lib/server/live/open-event-stream";
+import { openEventStream } from "@/lib/server/live/event-stream";
 
 export const GET = rawRoute(async (actor, request) => {
   const headers = {

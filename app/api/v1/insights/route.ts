@@ -1,4 +1,4 @@
 import { apiRoute } from "@/app/_server/api-route";
-import { getInsights } from "@/lib/server/insights/get-insights";
+import { getInsights } from "@/lib/server/insights";
 
 export const GET = apiRoute(getInsights);

@@ -1,6 +1,6 @@
 import { apiRoute } from "@/app/_server/api-route";
-import { createThread } from "@/lib/server/threads/create-thread";
-import { listThreads } from "@/lib/server/threads/list-threads";
+import { createThread } from "@/lib/server/threads/messages";
+import { listThreads } from "@/lib/server/threads/read-threads";
 
 export const GET = apiRoute(listThreads);
 export const POST = apiRoute(createThread, 201);

@@ -1,4 +1,4 @@
 import { apiRoute } from "@/app/_server/api-route";
-import { getAgent } from "@/lib/server/agents/get-agent";
+import { getAgent } from "@/lib/server/agents/read-agents";
 
 export const GET = apiRoute(getAgent);

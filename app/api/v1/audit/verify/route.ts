@@ -1,7 +1,6 @@
 import { apiRoute, queryOf, rawRoute } from "@/app/_server/api-route";
 import { json } from "@/app/_server/responses";
-import { verifyAudit } from "@/lib/server/audit/verify-audit";
-import { verifyExport } from "@/lib/server/audit/verify-export";
+import { verifyAudit, verifyExport } from "@/lib/server/audit/verify-audit";
 
 export const GET = apiRoute(verifyAudit);
 

@@ -1,4 +1,4 @@
 import { apiRoute } from "@/app/_server/api-route";
-import { withdrawInvite } from "@/lib/server/users/withdraw-invite";
+import { withdrawInvite } from "@/lib/server/users/invites";
 
 export const DELETE = apiRoute(withdrawInvite);

@@ -6,7 +6,7 @@ import { pageActor } from "@/app/_server/page-actor";
 import { ComparisonView } from "@/components/forks/comparison-view";
 import { buttonClass } from "@/components/ui/button";
 import { PageHeader } from "@/components/ui/page-header";
-import { compareThreads } from "@/lib/server/forks/compare-threads";
+import { compareThreads } from "@/lib/server/forks/family";
 
 export const metadata: Metadata = { title: "Compare branches" };
 

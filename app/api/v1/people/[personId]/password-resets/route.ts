@@ -1,4 +1,4 @@
 import { apiRoute } from "@/app/_server/api-route";
-import { createPasswordReset } from "@/lib/server/users/create-password-reset";
+import { createPasswordReset } from "@/lib/server/users/passwords";
 
 export const POST = apiRoute(createPasswordReset, 201);

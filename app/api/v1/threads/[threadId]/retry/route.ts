@@ -1,4 +1,4 @@
 import { apiRoute } from "@/app/_server/api-route";
-import { retryThread } from "@/lib/server/threads/retry-thread";
+import { retryThread } from "@/lib/server/threads/steer-thread";
 
 export const POST = apiRoute(retryThread, 202);

@@ -1,4 +1,4 @@
 import { apiRoute } from "@/app/_server/api-route";
-import { stopThread } from "@/lib/server/threads/stop-thread";
+import { stopThread } from "@/lib/server/threads/steer-thread";
 
 export const POST = apiRoute(stopThread, 202);

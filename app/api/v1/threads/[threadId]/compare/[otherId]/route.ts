@@ -1,4 +1,4 @@
 import { apiRoute } from "@/app/_server/api-route";
-import { compareThreads } from "@/lib/server/forks/compare-threads";
+import { compareThreads } from "@/lib/server/forks/family";
 
 export const GET = apiRoute(compareThreads);

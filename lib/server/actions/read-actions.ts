@@ -1,0 +1,170 @@
+import { z } from "zod";
+import { ACTION_STATUSES, type ActionView, RESOLUTIONS, type Terms, whyForbidden } from "@/lib/domain/action";
+import { AppError, parseInput } from "@/lib/domain/errors";
+import { isId } from "@/lib/domain/id";
+import { fromJsonText, fromOptionalJsonText, type JsonObject } from "@/lib/domain/json";
+import { limitSchema, type Page, positionCursorSchema, toPage } from "@/lib/domain/page";
+import { type Actor, can } from "@/lib/domain/people";
+import { awaitsPerson } from "@/lib/domain/review";
+import type { Rewrite } from "@/lib/domain/step";
+import { storable } from "@/lib/domain/text";
+import { db } from "@/lib/infra/database";
+import type { Prisma } from "@/lib/infra/generated/client";
+import {
+  ACTION_ROW,
+  type ActionRow,
+  approvalsNeeded,
+  approverIds,
+  type Circumstances,
+  currentRevision,
+  requestOf,
+  subjectOf,
+  termsOf,
+  whyUnavailable,
+} from "../ledger/action-row";
+
+export function readableActions(actor: Actor): Prisma.ActionWhereInput {
+  return can(actor, "readAllActions") ? {} : { ownerId: actor.id };
+}
+
+/** An action that the actor may not read is not found. */
+export async function findAction(actor: Actor, id: unknown): Promise<ActionRow> {
+  const where = readableActions(actor);
+  const row = isId(id) && (await db().action.findFirst({ ...ACTION_ROW, where: { id, ...where } }));
+  if (!row) throw new AppError("not_found", "There is no such action.");
+  return row;
+}
+
+function offer(actor: Actor, row: ActionRow, at: Circumstances): Pick<ActionView, "offered" | "restriction"> {
+  const subject = subjectOf(row);
+  const open = { pending: subject.terms.allowedDecisions, unknown: RESOLUTIONS };
+  const choices = row.status === "pending" || row.status === "unknown" ? open[row.status] : [];
+  const reasons = choices.map((c) => whyForbidden(actor, subject, c) ?? whyUnavailable(actor, row, c, at));
+  return { offered: choices.filter((_, i) => !reasons[i]), restriction: reasons.find(Boolean) ?? null };
+}
+
+function historyOf(row: ActionRow): Pick<ActionView, "revisions" | "decisions" | "attempts"> {
+  const revisions = row.revisions.map(({ number, summary, args, terms, createdAt }) => ({
+    revision: number,
+    summary,
+    args: fromJsonText<JsonObject>(args),
+    approvalsNeeded: (terms as Terms).approvals,
+    at: createdAt.toISOString(),
+  }));
+  return {
+    revisions,
+    decisions: row.decisions.map(({ type, user: by, revision, attempt, counts, value, createdAt }) => ({
+      type,
+      by,
+      revision,
+      attempt,
+      counts,
+      args: (type === "edit" && revisions[revision - 1]?.args) || null,
+      value: fromOptionalJsonText(value),
+      at: createdAt.toISOString(),
+    })),
+    attempts: row.attempts.map(({ number, revision, status, outcome, late, startedAt, endedAt }) => ({
+      attempt: number,
+      revision,
+      status,
+      late,
+      outcome: fromOptionalJsonText<string>(outcome),
+      startedAt: startedAt.toISOString(),
+      endedAt: endedAt?.toISOString() ?? null,
+    })),
+  };
+}
+
+function toView(actor: Actor, row: ActionRow, at: Circumstances): ActionView {
+  const terms = termsOf(row);
+  const history = historyOf(row);
+  const argsOf = (revision: number): JsonObject => history.revisions[revision - 1]?.args ?? {};
+  const lastRun = row.attempts.at(-1);
+  return {
+    id: row.id,
+    threadId: row.threadId,
+    threadDeleted: row.threadDeleted,
+    stepId: row.stepId,
+    batchId: row.batchId,
+    kind: row.kind,
+    status: row.status,
+    agent: row.agent,
+    subagentPath: row.subagentPath,
+    tool: row.tool,
+    askedBy: requestOf(row)?.askedBy ?? null,
+    summary: row.summary,
+    summaryOutdated: !currentRevision(row).judged,
+    requester: row.requester,
+    rewrites: fromJsonText<Rewrite[]>(row.rewrites),
+    proposedArgs: argsOf(1),
+    currentArgs: argsOf(row.revision),
+    inputArgs: fromOptionalJsonText<JsonObject>(currentRevision(row).input),
+    executedArgs: lastRun ? argsOf(lastRun.revision) : null,
+    revision: row.revision,
+    edited: row.edited,
+    attempt: row.attempt,
+    ...history,
+    schema: fromOptionalJsonText<JsonObject>(row.schema),
+    allowedDecisions: terms.allowedDecisions,
+    approvalsNeeded: row.status === "unknown" ? approvalsNeeded(row) : terms.approvals,
+    approvals: awaitsPerson(row) ? approverIds(row).length : 0,
+    rejectReasons: terms.rejectReasons,
+    outcome: fromOptionalJsonText<string>(row.outcome),
+    ...offer(actor, row, at),
+    createdAt: row.createdAt.toISOString(),
+    expiresAt: row.expiresAt?.toISOString() ?? null,
+    decidedAt: row.decidedAt?.toISOString() ?? null,
+    startedAt: row.startedAt?.toISOString() ?? null,
+    finishedAt: row.finishedAt?.toISOString() ?? null,
+  };
+}
+
+/** The rows must already be limited to what the actor may read. */
+export async function actionViews(actor: Actor, rows: ActionRow[]): Promise<ActionView[]> {
+  const ids = rows.flatMap(({ status, threadId }) => (status === "unknown" && threadId) || []);
+  const where = { id: { in: ids }, stoppedAt: { not: null } };
+  const held = ids.length > 0 ? await db().thread.findMany({ where, select: { id: true } }) : [];
+  const now = new Date();
+  return rows.map((row) => toView(actor, row, { now, stopped: held.some(({ id }) => id === row.threadId) }));
+}
+
+export async function actionView(actor: Actor, row: ActionRow): Promise<ActionView> {
+  return (await actionViews(actor, [row]))[0] as ActionView;
+}
+
+export async function getAction(actor: Actor, input: { actionId: string }): Promise<ActionView> {
+  return actionView(actor, await findAction(actor, input.actionId));
+}
+
+export const listActionsSchema = z.object({
+  /** One status, or several with commas between them. */
+  status: z
+    .string()
+    .transform((list) => list.split(","))
+    .pipe(z.array(z.enum(ACTION_STATUSES)))
+    .optional(),
+  threadId: z.string().transform(storable).optional(),
+  order: z.enum(["oldest", "newest"]).default("oldest"),
+  limit: limitSchema,
+  cursor: positionCursorSchema,
+});
+
+export async function listActions(
+  actor: Actor,
+  input: z.input<typeof listActionsSchema> = {},
+): Promise<Page<ActionView>> {
+  const { status, threadId, order, limit, cursor } = parseInput(listActionsSchema, input);
+  const rows = await db().action.findMany({
+    ...ACTION_ROW,
+    where: {
+      ...readableActions(actor),
+      threadId,
+      status: { in: status },
+      position: order === "oldest" ? { gt: cursor } : { lt: cursor },
+    },
+    orderBy: { position: order === "oldest" ? "asc" : "desc" },
+    take: limit + 1,
+  });
+  const { items, next } = toPage(rows, limit, (row) => row.position);
+  return { items: await actionViews(actor, items), next };
+}

@@ -1,0 +1,75 @@
+import { agents } from "@/lib/agent/registry";
+import { fromJsonText } from "@/lib/domain/json";
+import { db, type Transaction, transaction } from "@/lib/infra/database";
+import { apply, applyToThread } from "../ledger/ledger";
+import { isRequestAsQuestion } from "../runs/answers";
+import { lockThread, wakeThread } from "../threads/lock-thread";
+
+async function lookAgain(
+  threadId: string | null,
+  first: (tx: Transaction, id: string) => unknown,
+): Promise<void> {
+  await transaction(async (tx) => {
+    const thread = threadId && (await lockThread(tx, threadId));
+    if (!thread || thread.stoppedAt) return;
+    await wakeThread(tx, thread);
+    await first(tx, thread.id);
+  });
+}
+
+/** The woken thread asks again, and gets an approval in the question's place. */
+async function reviewQuestions(): Promise<void> {
+  const questions = await db().revision.findMany({
+    where: { action: { status: "pending", kind: "question" } },
+    select: { actionId: true, args: true, action: { select: { threadId: true } } },
+  });
+  const cause = "This asks for an approval, so it has gone to the reviewers.";
+  for (const { actionId, args, action } of questions) {
+    if (isRequestAsQuestion(fromJsonText(args)))
+      await lookAgain(action.threadId, (tx) => apply(tx, actionId, { type: "cancel", cause }));
+  }
+}
+
+/**
+ * After a change of config, nobody should be asked to approve a call that can no longer run. A thread whose
+ * tool looks different is woken, and the gate, which sees the real tool, cancels the action if it is.
+ */
+export async function reviewOutdatedActions(): Promise<void> {
+  await reviewQuestions();
+  const kinds = await db().action.groupBy({
+    by: ["kind", "agent", "subagentPath", "tool", "schemaHash"],
+    where: { status: "pending" },
+  });
+  for (const { kind, agent: name, subagentPath, tool, schemaHash } of kinds) {
+    const agent = agents.get().get(name);
+    const current = agent?.findTool(subagentPath, tool);
+    // What code asked approval for with `interrupt()` need not be a tool of the agent's.
+    if (agent && kind === "approval" && schemaHash === null) continue;
+    if (current && (schemaHash === null || current.schemaHash === schemaHash)) continue;
+    const actions = await db().action.findMany({
+      where: { status: "pending", agent: name, tool, schemaHash, subagentPath: { equals: subagentPath } },
+      select: { threadId: true },
+      distinct: "threadId",
+    });
+    const cause = `The agent ${name} was removed from the config.`;
+    for (const { threadId } of actions)
+      await lookAgain(threadId, (tx, id) => agent ?? applyToThread(tx, id, { type: "cancel", cause }));
+  }
+}
+
+const CAUSE = "This was restored from a backup, and may have run after that was made.";
+
+/**
+ * What was approved when a backup was made has very likely run since, so a person must say before it runs
+ * again. Gives the number of such actions.
+ */
+export async function doubtRestoredActions(): Promise<number> {
+  // A paused call is entered again only after a new answer, unless its thread was about to run.
+  const actions = await db().$queryRaw<{ id: string }[]>`
+    SELECT a.id FROM actions a LEFT JOIN threads t ON t.id = a."threadId"
+    WHERE NOT a.repeatable AND (a.status IN ('approved', 'running') OR (a.status = 'paused' AND t."dueAt" IS NOT NULL))
+    ORDER BY a.position`;
+  for (const { id } of actions)
+    await transaction((tx) => apply(tx, id, { type: "abandon", cause: CAUSE, mayHaveStarted: true }));
+  return actions.length;
+}

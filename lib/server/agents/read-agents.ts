@@ -1,0 +1,49 @@
+import { basename } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { McpConnection } from "@/lib/agent/mcp/mcp-connection";
+import { agents, type LoadedAgent } from "@/lib/agent/registry";
+import type { AgentDetail, AgentView, McpServerView } from "@/lib/domain/agent";
+import { AppError } from "@/lib/domain/errors";
+import { type Actor, can } from "@/lib/domain/people";
+
+function findAgent(name: string): LoadedAgent {
+  const agent = agents.get().get(name);
+  if (!agent) throw new AppError("not_found", "There is no such agent.");
+  return agent;
+}
+
+export function findServer({ agent, server }: { agent: string; server: string }): McpConnection {
+  const connection = findAgent(agent).servers.get(server);
+  if (!connection) throw new AppError("not_found", "The agent has no such MCP server.");
+  return connection;
+}
+
+export async function listAgents(_actor: Actor): Promise<AgentView[]> {
+  return [...agents.get().values()].map((agent) => agent.view);
+}
+
+/** A slow server does not hold up the page: it is shown as it was last known. */
+const CHECK_WAIT_MS = 1000;
+
+async function serverView(actor: Actor, id: string, connection: McpConnection): Promise<McpServerView> {
+  await Promise.race([connection.check(), sleep(CHECK_WAIT_MS)]);
+  const { name, config, state, problem, signIn } = connection;
+  return {
+    id,
+    name,
+    address: "url" in config ? new URL(config.url).host : basename(config.command),
+    state,
+    problem: can(actor, "manageServers") ? problem : null,
+    signedIn: (await signIn?.isSignedIn()) ?? false,
+  };
+}
+
+export async function getAgent(actor: Actor, input: { agent: string }): Promise<AgentDetail> {
+  const agent = findAgent(input.agent);
+  const servers = await Promise.all([...agent.servers].map(([id, server]) => serverView(actor, id, server)));
+  return { ...agent.view, ...(await agent.inspect()), servers };
+}
+
+export function listAgentDetails(actor: Actor): Promise<AgentDetail[]> {
+  return Promise.all([...agents.get().keys()].map((agent) => getAgent(actor, { agent })));
+}

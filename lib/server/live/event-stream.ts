@@ -1,0 +1,105 @@
+import { z } from "zod";
+import { AppError, parseInput } from "@/lib/domain/errors";
+import { isId } from "@/lib/domain/id";
+import type { LiveEvent } from "@/lib/domain/live-event";
+import { type Actor, canReadThread } from "@/lib/domain/people";
+import { PRESENCE_STATES } from "@/lib/domain/review";
+import { db } from "@/lib/infra/database";
+import { notices, publish } from "@/lib/infra/events";
+import { readableActions } from "../actions/read-actions";
+import { resolveActor } from "../users/sessions";
+import { workerAlive } from "../workers/liveness";
+
+/** Passes on what the actor may hear, until the returned function is called. Drafts go to the owner alone. */
+function watchEvents(actor: Actor, send: (event: LiveEvent) => void): () => void {
+  return notices.get().subscribe((notice) => {
+    if (notice.type === "reconnected") send({ type: "resync" });
+    if (notice.type !== "live") return;
+    const { event, audience } = notice;
+    if (event.type === "draft" ? audience.ownerId === actor.id : canReadThread(actor, audience)) send(event);
+  });
+}
+
+const CHECK_MS = 3_000;
+/** Events this close together share a write, which under load is most of a stream's cost. */
+const BATCH_MS = 15;
+/** A client this many writes behind is dropped. It connects again and is told to resync. */
+const MAX_BACKLOG = 5_000;
+
+/** Server-sent events for one client. The stream ends when the request's credentials or role do. */
+export function openEventStream(actor: Actor, headers: Headers): ReadableStream<Uint8Array> {
+  const encoder = new TextEncoder();
+  let stop: (() => void) | undefined;
+
+  function start(controller: ReadableStreamDefaultController<Uint8Array>): void {
+    function end(): void {
+      if (!stop) return;
+      stop();
+      controller.close();
+    }
+    let unsent = "";
+    function flush(): void {
+      if ((controller.desiredSize ?? 0) < -MAX_BACKLOG) end();
+      if (stop) controller.enqueue(encoder.encode(unsent));
+      unsent = "";
+    }
+    function write(text: string): void {
+      if (unsent === "") setTimeout(flush, BATCH_MS);
+      unsent += `${text}\n\n`;
+    }
+    const send = (event: LiveEvent): void => write(`data: ${JSON.stringify(event)}`);
+
+    let wasAlive: boolean | undefined;
+    async function check(): Promise<void> {
+      write(": open");
+      const answers = await Promise.all([resolveActor(headers), workerAlive()]).catch(() => undefined);
+      // Without a database nothing is known, and nothing is announced either.
+      if (!answers) return;
+      const [current, alive] = answers;
+      if (current?.role !== actor.role) return end();
+      if (alive !== wasAlive) send({ type: "health", workerAlive: alive });
+      wasAlive = alive;
+    }
+
+    const unwatch = watchEvents(actor, send);
+    const unsubscribe = notices.get().subscribe((notice) => {
+      // The client connects again if it still may.
+      if (notice.type === "access" && notice.userId === actor.id) end();
+    });
+    const timer = setInterval(check, CHECK_MS);
+    stop = () => {
+      stop = undefined;
+      clearInterval(timer);
+      unwatch();
+      unsubscribe();
+    };
+    write("retry: 1000");
+    send({ type: "resync" });
+    void check();
+  }
+
+  return new ReadableStream({ start, cancel: () => stop?.() });
+}
+
+export const announcePresenceSchema = z.object({ state: z.enum(PRESENCE_STATES) });
+
+/** Tells the others who may read an action that the actor has it open, or no longer has. Nothing is stored. */
+export async function announcePresence(
+  actor: Actor,
+  { actionId, ...input }: z.input<typeof announcePresenceSchema> & { actionId: string },
+): Promise<void> {
+  const { state } = parseInput(announcePresenceSchema, input);
+  const row =
+    isId(actionId) &&
+    (await db().action.findFirst({
+      select: { threadId: true, ownerId: true },
+      where: { id: actionId, ...readableActions(actor) },
+    }));
+  if (!row) throw new AppError("not_found", "There is no such action.");
+  const person = { id: actor.id, name: actor.name };
+  await publish(db(), {
+    type: "live",
+    event: { type: "presence", threadId: row.threadId, actionId, person, state },
+    audience: { ownerId: row.ownerId, hasActions: true },
+  });
+}

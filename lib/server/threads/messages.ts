@@ -1,0 +1,147 @@
+import { z } from "zod";
+import { agents } from "@/lib/agent/registry";
+import type { Attachment } from "@/lib/agent/run/run-contract";
+import { AWAITS_PERSON } from "@/lib/domain/action";
+import { type AttachmentView, pastAttachmentLimit } from "@/lib/domain/attachment";
+import { AppError, parseInput } from "@/lib/domain/errors";
+import { toJsonText } from "@/lib/domain/json";
+import { textSchema } from "@/lib/domain/limits";
+import { type Actor, requirePermission } from "@/lib/domain/people";
+import type { UserBody } from "@/lib/domain/step";
+import { oneLine } from "@/lib/domain/text";
+import { type Transaction, transaction } from "@/lib/infra/database";
+import { announceThread } from "@/lib/infra/events";
+import type { Thread } from "@/lib/infra/generated/client";
+import { newId } from "@/lib/infra/hash";
+import { appendAudit } from "../audit/append-audit";
+import { applyToThread } from "../ledger/ledger";
+import { lockThreadToSteer, requireRoomToRun, wakeThread } from "./lock-thread";
+
+function attachmentViews(attachments: Attachment[]): AttachmentView[] {
+  return attachments.map(({ name, content }) => ({ name, bytes: content.length }));
+}
+
+const nameSchema = z
+  .string()
+  .refine(
+    (name) => /^(?!\.\.?$)[^/\\\p{Cc}\p{Cs}]+$/u.test(name) && Buffer.byteLength(name) <= 255,
+    "Give a file's name, without a folder and in at most 255 bytes",
+  );
+
+const isBase64 = (data: string): boolean => data.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(data);
+
+const attachmentsSchema = z
+  .array(z.object({ name: nameSchema, data: z.string().refine(isBase64, "Give the content as base64") }))
+  .superRefine((files, context) => {
+    const sizes = files.map(({ name, data }) => ({ name, bytes: Buffer.byteLength(data, "base64") }));
+    const message = pastAttachmentLimit(sizes);
+    if (message) context.addIssue({ code: "custom", message, params: { tooLarge: true } });
+    else if (new Set(files.map(({ name }) => name)).size < files.length)
+      context.addIssue({ code: "custom", message: "Give each file a name of its own" });
+  })
+  .default([]);
+
+function decodeAttachments(files: z.output<typeof attachmentsSchema>): Attachment[] {
+  return files.map(({ name, data }) => ({ name, content: Buffer.from(data, "base64") }));
+}
+
+/** A step has the same id in every thread that inherits it, so a fork finds them too. */
+export function readAttachments(tx: Transaction, stepId: string): Promise<Attachment[]> {
+  const select = { name: true, content: true };
+  return tx.attachment.findMany({ where: { stepId }, select, orderBy: { name: "asc" } });
+}
+
+export const messageSchema = textSchema.refine((text) => text.trim() !== "", "Write a message");
+
+/** Adds an open user step to a locked thread. The run that delivers it closes it, so it is delivered once. */
+export async function addMessage(
+  tx: Transaction,
+  actor: Actor,
+  thread: Thread,
+  text: string,
+  attachments: Attachment[] = [],
+): Promise<void> {
+  await requireRoomToRun(tx, actor);
+  const seq = thread.clock + 1;
+  const stepId = newId();
+  const attached = attachments.length > 0 && { attachments: attachmentViews(attachments) };
+  const body = toJsonText({
+    text,
+    author: { id: actor.id, name: actor.name },
+    ...attached,
+  } satisfies UserBody);
+  await tx.step.createMany({ data: { threadId: thread.id, id: stepId, kind: "user", seq, body } });
+  for (const { name, content } of attachments) {
+    await tx.attachment.createMany({
+      data: { threadId: thread.id, stepId, name, content: new Uint8Array(content) },
+    });
+  }
+  await wakeThread(tx, thread, { clock: seq, requesterId: actor.id, stoppedAt: null, activeAt: new Date() });
+  await announceThread(tx, thread);
+}
+
+export const titleOf = (firstMessage: string): string => oneLine(firstMessage, 80);
+
+export const createThreadSchema = z.object({
+  agent: z.string(),
+  message: messageSchema,
+  attachments: attachmentsSchema,
+});
+
+export async function createThread(
+  actor: Actor,
+  input: z.input<typeof createThreadSchema>,
+): Promise<{ id: string }> {
+  requirePermission(actor, "chat");
+  const { agent, message, attachments } = parseInput(createThreadSchema, input);
+  if (!agents.get().has(agent)) {
+    const names = [...agents.get().keys()].join(", ");
+    throw new AppError("invalid", `There is no agent "${oneLine(agent, 80)}". The agents are: ${names}.`);
+  }
+  const id = newId();
+  const title = titleOf(message);
+  await transaction(async (tx) => {
+    const thread = await tx.thread.create({
+      data: { id, agent, title, familyId: id, ownerId: actor.id, requesterId: actor.id },
+    });
+    await addMessage(tx, actor, thread, message, decodeAttachments(attachments));
+    await appendAudit(tx, { type: "thread.created", actor, threadId: id, details: { agent, title } });
+  });
+  return { id };
+}
+
+export const sendMessageSchema = z.object({
+  message: messageSchema,
+  attachments: attachmentsSchema,
+  /** Cancels what the thread waits for. Without it, a waiting thread refuses the message. */
+  cancelPending: z.boolean().default(false),
+});
+
+export async function sendMessage(
+  actor: Actor,
+  input: z.input<typeof sendMessageSchema> & { threadId: string },
+): Promise<void> {
+  await transaction(async (tx) => {
+    const thread = await lockThreadToSteer(tx, actor, input.threadId);
+    const { message, attachments, cancelPending } = parseInput(sendMessageSchema, input);
+    if (thread.dueAt) throw new AppError("conflict", "The agent is still working. Wait for it, or stop it.");
+    const waiting = await tx.action.findMany({
+      where: { threadId: thread.id, status: { in: AWAITS_PERSON } },
+      select: { status: true, summary: true },
+    });
+    const unknown = waiting.find((action) => action.status === "unknown");
+    if (unknown) {
+      throw new AppError("conflict", `A reviewer must first say whether this happened: ${unknown.summary}`);
+    }
+    if (waiting[0] && !cancelPending) {
+      throw new AppError("conflict", `Answer or cancel what the thread waits for: ${waiting[0].summary}`);
+    }
+    await addMessage(tx, actor, thread, message, decodeAttachments(attachments));
+    if (thread.midTurn)
+      await applyToThread(tx, thread.id, {
+        type: "cancel",
+        actor,
+        cause: `${actor.name} sent a new message.`,
+      });
+  });
+}

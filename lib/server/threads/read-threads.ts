@@ -1,0 +1,105 @@
+import { z } from "zod";
+import { AWAITS_PERSON } from "@/lib/domain/action";
+import { AppError, parseInput } from "@/lib/domain/errors";
+import { limitSchema, type Page, toPage } from "@/lib/domain/page";
+import { type Actor, can, canSteerThread } from "@/lib/domain/people";
+import { searchWords, storable } from "@/lib/domain/text";
+import { type ThreadView, threadStatus } from "@/lib/domain/thread";
+import { db } from "@/lib/infra/database";
+import { Prisma, type Run, type Thread } from "@/lib/infra/generated/client";
+import { FAILED_RUN } from "../runs/run-rows";
+import { findThread } from "./lock-thread";
+
+type Row = Thread & Pick<Run, "ending" | "error"> & { ownerName: string; awaitsPerson: boolean };
+
+/** One statement reads a thread and its actions, so that a status is never made from two moments. */
+export async function threadViews(actor: Actor, ids: string[]): Promise<ThreadView[]> {
+  if (ids.length === 0) return [];
+  const rows = await db().$queryRaw<Row[]>`
+    SELECT t.*, run.*, u.name AS "ownerName", EXISTS (
+      SELECT FROM actions a WHERE a."threadId" = t.id AND a.status IN (${Prisma.join(AWAITS_PERSON)})
+    ) AS "awaitsPerson"
+    FROM threads t JOIN users u ON u.id = t."ownerId" ${FAILED_RUN}
+    WHERE t.id = ANY(${ids}::text[]) ORDER BY array_position(${ids}::text[], t.id)`;
+  return rows.map((row) => ({
+    id: row.id,
+    agent: row.agent,
+    title: row.title,
+    status: threadStatus({
+      due: row.dueAt !== null,
+      failed: row.ending !== null,
+      awaitsPerson: row.awaitsPerson,
+    }),
+    owner: { id: row.ownerId, name: row.ownerName },
+    error: row.error,
+    capped: row.ending === "capped",
+    stopped: row.stoppedAt !== null,
+    parentId: row.parentId,
+    forkStepId: row.forkStepId,
+    createdAt: row.createdAt.toISOString(),
+    activeAt: row.activeAt.toISOString(),
+    canSteer: canSteerThread(actor, row),
+  }));
+}
+
+export async function getThread(actor: Actor, input: { threadId: string }): Promise<ThreadView> {
+  const { id } = await findThread(actor, input.threadId);
+  const [view] = await threadViews(actor, [id]);
+  if (!view) throw new AppError("not_found", "There is no such thread.");
+  return view;
+}
+
+export const listThreadsSchema = z.object({
+  /** `all` adds other people's threads, as far as the actor may read them. */
+  scope: z.enum(["mine", "all"]).default("mine"),
+  /** Words that the title must all have, in any case. */
+  search: z.string().max(200).default(""),
+  limit: limitSchema,
+  cursor: z
+    .string()
+    .regex(/^\d{1,14}\.[\w-]+$/, "Use the `next` of an earlier page")
+    .optional(),
+});
+
+export function readableThreads(actor: Actor): Prisma.ThreadWhereInput {
+  if (can(actor, "readAllThreads")) return { deletedAt: null };
+  const own = { ownerId: actor.id };
+  return { deletedAt: null, ...(can(actor, "readAllActions") ? { OR: [own, { hasActions: true }] } : own) };
+}
+
+function olderThan(cursor: string | undefined): Prisma.ThreadWhereInput {
+  if (!cursor) return {};
+  const [time, id] = cursor.split(".");
+  const activeAt = new Date(Number(time));
+  return { OR: [{ activeAt: { lt: activeAt } }, { activeAt, id: { lt: id } }] };
+}
+
+function titled(search: string): Prisma.ThreadWhereInput[] {
+  const words = searchWords(storable(search));
+  // Prisma passes on the wildcards of LIKE.
+  return words.map((word) => ({ title: { contains: word.replace(/[\\%_]/g, "\\$&"), mode: "insensitive" } }));
+}
+
+/** Most recently used first. */
+export async function listThreads(
+  actor: Actor,
+  input: z.input<typeof listThreadsSchema> = {},
+): Promise<Page<ThreadView>> {
+  const { scope, search, limit, cursor } = parseInput(listThreadsSchema, input);
+  const rows = await db().thread.findMany({
+    where: {
+      AND: [
+        readableThreads(actor),
+        scope === "mine" ? { ownerId: actor.id } : {},
+        olderThan(cursor),
+        ...titled(search),
+      ],
+    },
+    select: { id: true, activeAt: true },
+    orderBy: [{ activeAt: "desc" }, { id: "desc" }],
+    take: limit + 1,
+  });
+  const { items, next } = toPage(rows, limit, (row) => `${row.activeAt.getTime()}.${row.id}`);
+  const ids = items.map((row) => row.id);
+  return { items: await threadViews(actor, ids), next };
+}

@@ -1,0 +1,64 @@
+import { db } from "@/lib/infra/database";
+import { metrics } from "@/lib/infra/metrics";
+
+/** A worker that has given no sign for this long is dead, and its threads go to others. */
+export const LEASE_SECONDS = 8;
+
+export async function beat(workerId: string, queueIds: string[]): Promise<void> {
+  const measured = JSON.stringify(await metrics.registry.getMetricsAsJSON());
+  // Keeping an equal value spares the database from writing it again each second.
+  await db().$executeRaw`
+    INSERT INTO workers (id, "queueIds", "beatAt", metrics) VALUES (${workerId}, ${queueIds}::text[], now(), ${measured}::text::jsonb)
+    ON CONFLICT (id) DO UPDATE SET "queueIds" = EXCLUDED."queueIds", "beatAt" = now(),
+      metrics = CASE WHEN workers.metrics = EXCLUDED.metrics THEN workers.metrics ELSE EXCLUDED.metrics END`;
+}
+
+export async function signOff(workerId: string, queueIds: string[]): Promise<void> {
+  await db().$executeRaw`
+    WITH gone AS (DELETE FROM workers WHERE id = ${workerId})
+    SELECT graphile_worker.force_unlock_workers(${queueIds}::text[])`;
+}
+
+export async function workerAlive(): Promise<boolean> {
+  const [{ alive }] = await db().$queryRaw<[{ alive: boolean }]>`
+    SELECT EXISTS (SELECT FROM workers WHERE "beatAt" > now() - make_interval(secs => ${LEASE_SECONDS})) AS alive`;
+  return alive;
+}
+
+/**
+ * Frees the jobs and threads of dead workers, and any thread that this worker holds but is not running.
+ * Nobody could beat while the database was down, so nobody counts as dead just after it has started.
+ */
+export async function freeLostWork(workerId: string, running: string[]): Promise<void> {
+  await db().$executeRaw`
+    WITH limits AS (SELECT now() - make_interval(secs => ${LEASE_SECONDS}) AS cutoff),
+    dead AS (
+      DELETE FROM workers USING limits
+      WHERE id <> ${workerId} AND greatest("beatAt", pg_postmaster_start_time()) < cutoff RETURNING "queueIds"
+    ),
+    freed AS (
+      UPDATE threads SET "workerId" = NULL, epoch = epoch + 1 WHERE id IN (
+        SELECT t.id FROM threads t, limits
+        WHERE "dueAt" IS NOT NULL AND "workerId" IS NOT NULL AND "claimedAt" < cutoff AND CASE
+          WHEN "workerId" = ${workerId} THEN t.id <> ALL(${running}::text[])
+          ELSE NOT EXISTS (
+            SELECT FROM workers w WHERE w.id = "workerId" AND greatest("beatAt", pg_postmaster_start_time()) >= cutoff
+          ) END
+        FOR NO KEY UPDATE OF t SKIP LOCKED
+      )
+    )
+    SELECT graphile_worker.force_unlock_workers(array_agg(id)) FROM dead, unnest("queueIds") id HAVING count(id) > 0`;
+}
+
+/** For a database that no other process can reach: whoever held anything is gone. */
+export async function freeAllWork(): Promise<void> {
+  await db().$executeRaw`
+    WITH dead AS (DELETE FROM workers RETURNING "queueIds"),
+    freed AS (UPDATE threads SET "workerId" = NULL, epoch = epoch + 1 WHERE "dueAt" IS NOT NULL)
+    SELECT graphile_worker.force_unlock_workers(array_agg(id)) FROM dead, unnest("queueIds") id HAVING count(id) > 0`;
+}
+
+/** Frees the jobs that a queue of this worker still held when it ended. */
+export async function freeJobsOf(queueId: string): Promise<void> {
+  await db().$executeRaw`SELECT graphile_worker.force_unlock_workers(ARRAY[${queueId}::text])`;
+}

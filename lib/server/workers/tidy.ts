@@ -1,0 +1,36 @@
+import { db } from "@/lib/infra/database";
+import { Prisma } from "@/lib/infra/generated/client";
+import { setTimers } from "../ledger/ledger";
+import { scheduleDeliveries } from "../notifications/deliveries";
+
+const daysAgo = (days: number): Date => new Date(Date.now() - days * 24 * 60 * 60 * 1000);
+
+/** Removes rows that nothing will read again. */
+export async function forgetExpired(): Promise<void> {
+  const expired = { where: { expiresAt: { lt: new Date() } } };
+  await db().idempotencyKey.deleteMany(expired);
+  await db().passwordAttempts.deleteMany(expired);
+  await db().passwordReset.deleteMany(expired);
+  await db().invite.deleteMany(expired);
+  await db().session.deleteMany(expired);
+  await db().verification.deleteMany(expired);
+  await db().delivery.deleteMany({ where: { createdAt: { lt: daysAgo(30) }, dueAt: null } });
+  await db().shownPreview.deleteMany({
+    where: { OR: [{ action: { status: { not: "pending" } } }, { shownAt: { lt: daysAgo(7) } }] },
+  });
+}
+
+const lacksJob = (name: string): Prisma.Sql => Prisma.sql`
+  NOT EXISTS (SELECT FROM graphile_worker.jobs j WHERE j.key = ${name} || ' ' || own.id AND j.attempts < j.max_attempts)`;
+
+/** Makes the jobs that rows call for and the queue lacks, as after a restore or an upgrade. */
+export async function restoreJobs(): Promise<void> {
+  const timed = await db().$queryRaw<{ id: string; createdAt: Date; expiresAt: Date }[]>`
+    SELECT id, "createdAt", "expiresAt" FROM actions own
+    WHERE status IN ('pending', 'approved') AND "expiresAt" IS NOT NULL AND ${lacksJob("expire")}`;
+  for (const action of timed) await setTimers(db(), action);
+  await scheduleDeliveries(
+    db(),
+    Prisma.sql`SELECT * FROM deliveries own WHERE "dueAt" IS NOT NULL AND ${lacksJob("deliver")} ORDER BY position`,
+  );
+}
