@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
+import { apiListener } from "@/lib/api/app";
 import { StartupError } from "@/lib/domain/errors";
 import { packageRoot } from "@/lib/infra/package-root";
 import { adaptToProxy } from "./adapt-to-proxy";
@@ -12,6 +13,8 @@ export type WebServer = { url: string; serve(dev: boolean, closers: Closers): Pr
 const CLOSE_GRACE_MS = 500;
 /** Longer than a load balancer's idle time-out, so that it never reuses a connection that we are closing. */
 const KEEP_ALIVE_MS = 65_000;
+/** A path with a doubled or a trailing slash is left to Next.js, which redirects it. */
+const API_PATH = /^\/api(\/[^/?]+)*(\?|$)/;
 
 function explain(error: NodeJS.ErrnoException, host: string, port: number): Error {
   if (error.code === "EADDRINUSE") {
@@ -73,11 +76,11 @@ export async function bindWebServer(host: string, port: number): Promise<WebServ
       });
       await app.prepare();
       closers.add(() => Promise.all([close(server), dev && app.close()]));
-      const handle = app.getRequestHandler();
+      const [api, pages] = [apiListener(), app.getRequestHandler()];
       ready((request, response) => {
         request.url = decodable(request.url);
         adaptToProxy(request, response);
-        void handle(request, response);
+        void (API_PATH.test(request.url) ? api : pages)(request, response);
       });
     },
   };

@@ -51,8 +51,10 @@ export const ROLE_DESCRIPTIONS: Record<Role, string> = {
   admin: "Does all of it, and manages people.",
 };
 
+export const rolesWith = (permission: Permission): readonly Role[] => PERMISSIONS[permission].roles;
+
 export function can(actor: Pick<Actor, "role">, permission: Permission): boolean {
-  return (PERMISSIONS[permission].roles as readonly Role[]).includes(actor.role);
+  return rolesWith(permission).includes(actor.role);
 }
 
 export function requirePermission(actor: Actor, permission: Permission): void {

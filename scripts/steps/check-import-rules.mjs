@@ -4,7 +4,7 @@ import { join, posix } from "node:path";
 import { bin, ROOT, run, StepError } from "./command.mjs";
 
 /** Each may import only those after it. */
-const LAYERS = ["cli", "worker", "server", "agent", "infra", "domain"].map((name) => `lib/${name}`);
+const LAYERS = ["cli", "api", "worker", "server", "agent", "infra", "domain"].map((name) => `lib/${name}`);
 
 /** @typedef {{ folder: string, specifier: string, allowed: boolean }} Probe */
 
@@ -30,6 +30,7 @@ function probes() {
     ...bothWays("lib/server", "lib/agent/gate", false),
     ...bothWays("components", "app", false),
     ...bothWays("app", "lib/server", true),
+    ...bothWays("app", "lib/api", false),
     probe("app", "langchain", false),
     probe("lib/domain", "node:fs", false),
     probe("examples", "countersign", true),

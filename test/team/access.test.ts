@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import Ajv from "ajv/dist/2020";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { createApi } from "@/lib/api/app";
 import { call, plan } from "../harness/plan-model";
 import { createDatabase } from "../harness/postgres";
 import { watchEvents } from "../harness/process";
@@ -79,13 +80,16 @@ function waysIn() {
   const files = readdirSync("app", { recursive: true }).flatMap((file) => {
     const path = `/${file}`.replace(/\/\(\w+\)|\/(page|route)\.\w+$/g, "") || "/";
     if (/(^|\/)page\.\w+$/.test(file)) return `PAGE ${path}`;
-    if (!/(^|\/)route\.\w+$/.test(file)) return [];
-    const methods = readFileSync(`app/${file}`, "utf8").match(
-      /\b(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)\b/g,
-    );
-    return [...new Set(methods)].map((method) => `${method} ${path}`);
+    return /(^|\/)route\.\w+$/.test(file) ? `${file}, which belongs in lib/api` : [];
   });
-  return [...files, ...[...serverActions().keys()].map((name) => `ACTION ${name}`)].sort();
+  const routes = createApi().routes.map(({ method, path }) => `${method} ${path.replace(/:(\w+)/g, "[$1]")}`);
+  const unknown = ["GET", "POST", "PUT", "PATCH", "DELETE"].map((method) => `${method} /api/[[...rest]]`);
+  return [
+    ...files,
+    ...routes,
+    ...unknown,
+    ...[...serverActions().keys()].map((name) => `ACTION ${name}`),
+  ].sort();
 }
 
 const inOpenApi = (path) => path.replace("/api/v1", "").replace(/\[(\w+)\]/g, "{$1}");

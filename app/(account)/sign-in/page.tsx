@@ -1,11 +1,11 @@
 import type { Metadata } from "next";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
-import { ownPath } from "@/app/_server/own-path";
 import { currentActor } from "@/app/_server/page-actor";
 import { AccountForm } from "@/components/people/account-form";
 import { SingleSignOn } from "@/components/people/single-sign-on";
 import { Notice } from "@/components/ui/notice";
+import { ownPath } from "@/lib/domain/own-path";
 import { settings } from "@/lib/infra/settings";
 import { needsFirstAdmin } from "@/lib/server/users/invites";
 import { enter } from "../actions";

@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { rolesWith } from "@/lib/domain/people";
 import { failure, NAMED } from "./answers";
-import { ROUTES, type Route } from "./routes";
+import { OPERATIONS } from "./operations";
+import type { Route } from "./route";
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 
@@ -40,22 +42,24 @@ function queryParameters(query: z.ZodType): object[] {
   }));
 }
 
-function toOperation({ at, id, summary, input, upload, answer, status }: Route): object {
-  const takesQuery = at.startsWith("GET") || upload;
+function toOperation(id: string, route: Route): object {
+  const { method, path, summary, input, needs, upload, answer, status = 200 } = route;
+  const takesQuery = method === "GET" || upload;
   const body = upload ? asFile([upload]) : !takesQuery && input && asJson(input);
   return {
     operationId: id,
     summary,
-    tags: [at.split("/")[1]],
+    ...(needs && { description: `For these roles: ${rolesWith(needs).join(", ")}.` }),
+    tags: [path.split("/")[1]],
     parameters: [
-      ...[...at.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
+      ...[...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
         name,
         in: "path",
         required: true,
         schema: { type: "string" },
       })),
       ...(takesQuery && input ? queryParameters(input) : []),
-      ...(at.startsWith("POST") && !upload ? [{ $ref: "#/components/parameters/IdempotencyKey" }] : []),
+      ...(method === "POST" && !upload ? [{ $ref: "#/components/parameters/IdempotencyKey" }] : []),
     ],
     ...(body && { requestBody: { required: true, content: body } }),
     responses: {
@@ -67,9 +71,8 @@ function toOperation({ at, id, summary, input, upload, answer, status }: Route):
 
 export function openApiDocument(): object {
   const paths: Record<string, object> = {};
-  for (const route of ROUTES) {
-    const [method = "", path = ""] = route.at.split(" ");
-    paths[path] = { ...paths[path], [method.toLowerCase()]: toOperation(route) };
+  for (const [id, route] of Object.entries(OPERATIONS)) {
+    paths[route.path] = { ...paths[route.path], [route.method.toLowerCase()]: toOperation(id, route) };
   }
   return {
     openapi: "3.1.0",

@@ -1,12 +1,13 @@
 import { z } from "zod";
-import { ACTION_STATUSES, DECISION_TYPES, RESOLUTIONS } from "@/lib/domain/action";
+import { ACTION_STATUSES, type ActionView, DECISION_TYPES, RESOLUTIONS } from "@/lib/domain/action";
 import type { AgentView } from "@/lib/domain/agent";
 import { ALERT_EVENTS, type Alert, WEBHOOK_KINDS, type WebhookView } from "@/lib/domain/alert";
 import { AUDIT_TYPES, type AuditEntryView, type AuditVerdict, type Receipt } from "@/lib/domain/audit";
 import { ERROR_STATUS } from "@/lib/domain/errors";
 import type { Insights } from "@/lib/domain/insights";
-import type { Json } from "@/lib/domain/json";
+import type { Json, JsonObject } from "@/lib/domain/json";
 import type { MemoryView } from "@/lib/domain/memory";
+import type { Page } from "@/lib/domain/page";
 import {
   type InviteView,
   type OneTimeLink,
@@ -17,7 +18,9 @@ import {
 import type { FileSnapshot, Forecast } from "@/lib/domain/review";
 import type { ThreadView } from "@/lib/domain/thread";
 import type { UsageTotal } from "@/lib/domain/usage";
-import type { ApiAction } from "../api-action";
+
+/** `args` is what an approval would approve while the action is pending, and the model's proposal afterwards. */
+export type ApiAction = ActionView & { args: JsonObject };
 
 /** The schemas that the document names, as generated clients will. */
 export const NAMED = new Map<string, z.ZodType>();
@@ -42,11 +45,12 @@ const person = z.object({ id: text, name: text });
 const rewrite = z.object({ stepId: text, tool: text.nullable().describe("Null for a reply"), by: person });
 const decisionType = oneOf([...DECISION_TYPES, ...RESOLUTIONS]);
 
-export const nothing = z.object({});
+/** An operation that gives nothing is answered with an empty object. */
+export const nothing = z.object({}) as unknown as z.ZodType<void>;
 export const created = z.object({ id: text });
 /** What one of our own pages reads. */
 export const pageData = z.record(text, z.unknown());
-export const pageOf = (item: z.ZodType): z.ZodType =>
+export const pageOf = <Item>(item: z.ZodType<Item>): z.ZodType<Page<Item>> =>
   z.object({ items: z.array(item), next: text.nullable() });
 
 export const failure = named(
@@ -91,14 +95,15 @@ export const thread = named<ThreadView>(
   }),
 );
 
+// biome-ignore format: a table
 export const action = named<ApiAction>(
   "Action",
   z.object({
-    ...{ id: text, threadId: text.nullable(), threadDeleted: flag },
-    ...{ stepId: text.nullable(), batchId: text.nullable() },
+    id: text, threadId: text.nullable(), threadDeleted: flag,
+    stepId: text.nullable(), batchId: text.nullable(),
     kind: oneOf(["approval", "question"]),
     status: oneOf(ACTION_STATUSES),
-    ...{ agent: text, subagentPath: z.array(text), tool: text, summary: text, requester: person },
+    agent: text, subagentPath: z.array(text), tool: text, summary: text, requester: person,
     askedBy: text.nullable().describe("The tool, or `middleware`, that asked for this with `interrupt()`"),
     summaryOutdated: flag.describe("Whether an edit of format 1 left the proposal's summary in place"),
     rewrites: z.array(rewrite).describe("What people rewrote in the conversation that led to it"),
@@ -117,9 +122,9 @@ export const action = named<ApiAction>(
     attempt: count.describe("The number of the latest attempt, or zero"),
     attempts: z.array(
       z.object({
-        ...{ attempt: count, revision: count, status: oneOf(ACTION_STATUSES), outcome: text.nullable() },
+        attempt: count, revision: count, status: oneOf(ACTION_STATUSES), outcome: text.nullable(),
         late: flag.describe("Whether its result came after it had been given up"),
-        ...{ startedAt: time, endedAt: time.nullable() },
+        startedAt: time, endedAt: time.nullable(),
       }),
     ),
     schema: jsonObject.nullable().describe("The JSON Schema of the arguments, or of a question's answer"),
@@ -142,17 +147,18 @@ export const action = named<ApiAction>(
     outcome: text.nullable(),
     offered: z.array(decisionType).describe("What the caller may do now"),
     restriction: text.nullable(),
-    ...{ createdAt: time, expiresAt: time.nullable(), decidedAt: time.nullable() },
-    ...{ startedAt: time.nullable(), finishedAt: time.nullable() },
+    createdAt: time, expiresAt: time.nullable(), decidedAt: time.nullable(),
+    startedAt: time.nullable(), finishedAt: time.nullable(),
   }),
 );
 
+// biome-ignore format: a table
 export const forecast = named<Forecast>(
   "Forecast",
   z.object({
     args: jsonObject.describe("The values that the tool would get"),
     inputArgs: jsonObject.describe("What to send as the edit's `args` to get exactly those"),
-    ...{ transformed: flag, changed: flag, summary: text, approvalsNeeded: count },
+    transformed: flag, changed: flag, summary: text, approvalsNeeded: count,
     reviewers: z
       .array(z.array(text))
       .describe("Lists of roles and email addresses. A person must be on every list"),
@@ -160,30 +166,25 @@ export const forecast = named<Forecast>(
   }),
 );
 
+// biome-ignore format: a table
 export const step = named(
   "Step",
   z.object({
-    ...{ id: text, seq: count, threadId: text, kind: oneOf(["user", "model", "tool"]), text },
+    id: text, seq: count, threadId: text, kind: oneOf(["user", "model", "tool"]), text,
     parentId: text.nullable().describe("Inside a subagent, the call that started it"),
-    ...{ createdAt: time, startedAt: time.nullable(), finishedAt: time.nullable() },
-    ...{ author: person.optional(), tool: text.optional(), args: jsonObject.optional() },
+    createdAt: time, startedAt: time.nullable(), finishedAt: time.nullable(),
+    author: person.optional(), tool: text.optional(), args: jsonObject.optional(),
     attachments: z.array(z.object({ name: text, bytes: count })).optional(),
     editedBy: person.optional().describe("Who rewrote this reply in a fork"),
     result: z.object({ text, isError: flag, editedBy: person.optional() }).nullish(),
   }),
 );
 
+// biome-ignore format: a table
 export const usage = named<UsageTotal>(
   "Usage",
   z.object({
-    ...{
-      input: count,
-      output: count,
-      cacheRead: count,
-      cacheWrite: count,
-      calls: count,
-      unpricedCalls: count,
-    },
+    input: count, output: count, cacheRead: count, cacheWrite: count, calls: count, unpricedCalls: count,
     latencyMs: z.number(),
     cost: z.object({ input: z.number(), output: z.number(), saved: z.number() }).nullable(),
   }),
@@ -194,28 +195,32 @@ export const memory = named<MemoryView>(
   z.object({ id: text, namespace: z.array(text), key: text, text, updatedAt: time }),
 );
 
+// biome-ignore format: a table
 export const entry = named<AuditEntryView>(
   "AuditEntry",
   z.object({
-    ...{ seq: count, hash: text, at: time, type: oneOf(AUDIT_TYPES) },
+    seq: count, hash: text, at: time, type: oneOf(AUDIT_TYPES),
     actor: person.extend({ email: text }).nullable(),
-    ...{ threadId: text.nullable(), actionId: text.nullable(), details: jsonObject },
+    threadId: text.nullable(), actionId: text.nullable(), details: jsonObject,
   }),
 );
 
 export const verdict = named<AuditVerdict>(
   "Verdict",
   z.object({
-    ...{ ok: flag, count, head: text },
+    ok: flag,
+    count,
+    head: text,
     problem: z.object({ seq: count, message: text }).optional(),
     later: count.optional().describe("How many entries the trail has after the export's last"),
   }),
 );
 
+// biome-ignore format: a table
 export const receipt = named<Receipt>(
   "Receipt",
   z.object({
-    ...{ actionId: text, threadId: text.nullable(), threadDeleted: flag, requester: person.nullable() },
+    actionId: text, threadId: text.nullable(), threadDeleted: flag, requester: person.nullable(),
     entries: z.array(entry),
     rewrites: z.array(rewrite),
     files: (pageData as unknown as z.ZodType<FileSnapshot>)
@@ -234,11 +239,12 @@ export const invite = named<InviteView>(
   z.object({ id: text, role: oneOf(ROLES), email: text.nullable(), expiresAt: time }),
 );
 
+// biome-ignore format: a table
 export const token = named<TokenView>(
   "Token",
   z.object({
-    ...{ id: text, name: text, hint: text, owner: person },
-    ...{ createdAt: time, lastUsedAt: time.nullable(), expiresAt: time.nullable() },
+    id: text, name: text, hint: text, owner: person,
+    createdAt: time, lastUsedAt: time.nullable(), expiresAt: time.nullable(),
   }),
 );
 
@@ -249,25 +255,22 @@ export const alert = named<Alert>(
 
 export const newWebhook = created.extend({ secret: text.nullable() });
 
+// biome-ignore format: a table
 export const webhook = named<WebhookView>(
   "Webhook",
   z.object({
-    ...{ id: text, kind: oneOf(WEBHOOK_KINDS), name: text, host: text, events: z.array(oneOf(ALERT_EVENTS)) },
+    id: text, kind: oneOf(WEBHOOK_KINDS), name: text, host: text, events: z.array(oneOf(ALERT_EVENTS)),
     failing: count,
     deliveries: z.array(
       z.object({
-        ...{
-          id: text,
-          event: text,
-          actionId: text.nullable(),
-          status: oneOf(["queued", "delivered", "failed"]),
-        },
-        ...{ attempts: count, error: text.nullable(), createdAt: time, nextAttemptAt: time.nullable() },
+        id: text, event: text, actionId: text.nullable(), status: oneOf(["queued", "delivered", "failed"]),
+        attempts: count, error: text.nullable(), createdAt: time, nextAttemptAt: time.nullable(),
       }),
     ),
   }),
 );
 
+// biome-ignore format: a table
 export const insights = named<Insights>(
   "Insights",
   z.object({
@@ -277,8 +280,8 @@ export const insights = named<Insights>(
     daily: z.array(z.object({ day: text, decided: count, medianMs: amount, waiting: count })),
     tools: z.array(
       z.object({
-        ...{ agent: text, tool: text, approved: count, edited: count, rejected: count, answered: count },
-        ...{ expired: count, letThrough: count, medianMs: amount },
+        agent: text, tool: text, approved: count, edited: count, rejected: count, answered: count,
+        expired: count, letThrough: count, medianMs: amount,
       }),
     ),
     agents: z.array(

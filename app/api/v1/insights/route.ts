@@ -1,4 +1,0 @@
-import { apiRoute } from "@/app/_server/api-route";
-import { getInsights } from "@/lib/server/insights";
-
-export const GET = apiRoute(getInsights);

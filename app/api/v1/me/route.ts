@@ -1,3 +1,0 @@
-import { apiRoute } from "@/app/_server/api-route";
-
-export const GET = apiRoute(async (actor) => actor);

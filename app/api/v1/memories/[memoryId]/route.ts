@@ -1,4 +1,0 @@
-import { apiRoute } from "@/app/_server/api-route";
-import { deleteMemory } from "@/lib/server/memories";
-
-export const DELETE = apiRoute(deleteMemory);

@@ -1,4 +1,0 @@
-import { apiRoute } from "@/app/_server/api-route";
-import { stopThread } from "@/lib/server/threads/steer-thread";
-
-export const POST = apiRoute(stopThread, 202);
