@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { rolesWith } from "@/lib/domain/people";
 import { failure, NAMED } from "./answers";
-import { OPERATIONS } from "./operations";
+import { OPERATIONS, RELEASE_1 } from "./operations";
 import type { Route } from "./route";
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
@@ -12,6 +12,13 @@ const IDEMPOTENCY_KEY = {
   description: "For 24 hours, the same request with this key changes nothing and gets the first answer",
   schema: { type: "string", minLength: 1, maxLength: 255 },
 };
+
+/** Opaque, whatever it is parsed into. */
+const CURSOR = { type: "string", description: "The `next` of an earlier page" };
+
+const DESCRIPTION =
+  "Answers may gain fields, and every set of values may grow. A field that a route does not know is " +
+  "refused, or else named in the answer's `warnings` or its Countersign-Unknown-Fields header.";
 
 /** Named schemas inside it become references. Objects stay open, since answers may gain fields. */
 function toSchema(root: z.ZodType, { defining = false } = {}): JsonSchema {
@@ -28,24 +35,26 @@ function toSchema(root: z.ZodType, { defining = false } = {}): JsonSchema {
   return schema;
 }
 
-const asJson = (schema: z.ZodType): object => ({ "application/json": { schema: toSchema(schema) } });
+const asJson = (schema: z.ZodType, more = {}): object => ({
+  "application/json": { schema: { ...toSchema(schema), ...more } },
+});
 const asFile = (types: string[]): object => Object.fromEntries(types.map((type) => [type, {}]));
 
 function queryParameters(query: z.ZodType): object[] {
   const { properties = {}, required = [] } = toSchema(query);
-  return Object.entries(properties).map(([name, schema]) => ({
-    name,
-    in: "query",
-    required: required.includes(name),
-    // A cursor is the `next` of an earlier page, whatever it is parsed into.
-    schema: name === "cursor" ? { type: "string" } : schema,
-  }));
+  // An empty parameter counts as absent.
+  return Object.entries(properties).map(([name, schema]) =>
+    required.includes(name)
+      ? { name, in: "query", required: true, schema: { minLength: 1, ...(schema as JsonSchema) } }
+      : { name, in: "query", allowEmptyValue: true, schema: name === "cursor" ? CURSOR : schema },
+  );
 }
 
 function toOperation(id: string, route: Route): object {
   const { method, path, summary, input, needs, upload, answer, status = 200 } = route;
+  const closed = id in RELEASE_1 ? {} : { unevaluatedProperties: false };
   const takesQuery = method === "GET" || upload;
-  const body = upload ? asFile([upload]) : !takesQuery && input && asJson(input);
+  const body = upload ? asFile([upload]) : !takesQuery && input && asJson(input, closed);
   return {
     operationId: id,
     summary,
@@ -61,7 +70,10 @@ function toOperation(id: string, route: Route): object {
       ...(takesQuery && input ? queryParameters(input) : []),
       ...(method === "POST" && !upload ? [{ $ref: "#/components/parameters/IdempotencyKey" }] : []),
     ],
-    ...(body && { requestBody: { required: true, content: body } }),
+    // No body counts as an empty object.
+    ...(body && {
+      requestBody: { required: Boolean(upload) || !input?.safeParse({}).success, content: body },
+    }),
     responses: {
       [status]: { description: summary, content: Array.isArray(answer) ? asFile(answer) : asJson(answer) },
       default: { description: "An error", content: asJson(failure) },
@@ -79,7 +91,7 @@ export function openApiDocument(): object {
     info: {
       title: "Countersign",
       version: "1",
-      description: "Answers may gain fields, and every set of values may grow.",
+      description: DESCRIPTION,
     },
     servers: [{ url: "/api/v1" }],
     security: [{ token: [] }],

@@ -138,7 +138,9 @@ export type ActionView = {
 
 const revision = z.number().int().min(1).default(1);
 
-const argsSchema = jsonSchema.refine(isRecord, "Give the arguments as an object") as z.ZodType<JsonObject>;
+const argsSchema = jsonSchema
+  .refine(isRecord, "Give the arguments as an object")
+  .meta({ type: "object" }) as z.ZodType<JsonObject>;
 
 const previewId = z
   .string()
@@ -170,7 +172,8 @@ export const decisionSchema = z.discriminatedUnion("type", [
     .refine(
       ({ message, value }) => (value === undefined ? Boolean(message?.trim()) : message === undefined),
       "Respond with either a message or a value",
-    ),
+    )
+    .meta({ oneOf: [{ required: ["message"] }, { required: ["value"] }] }),
 ]);
 
 export type DecisionInput = z.input<typeof decisionSchema>;

@@ -20,7 +20,8 @@ export const textSchema = z
   .refine(
     (text) => text.length <= LIMITS.messageCharacters,
     tooLarge(`Use at most ${LIMITS.messageCharacters.toLocaleString("en")} characters`),
-  );
+  )
+  .meta({ maxLength: LIMITS.messageCharacters });
 
 /** Says which limit a JSON value is past, if any. */
 export function pastJsonLimit(value: unknown): string | undefined {

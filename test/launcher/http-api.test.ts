@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import Ajv from "ajv/dist/2020";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { call, delegate, plan } from "../harness/plan-model";
 import { apiClient, spawnCommand } from "../harness/process";
@@ -153,6 +154,90 @@ test.each([
   ["an unknown route", "GET", "/nope", undefined, 404],
 ])("%s gets a clear error", async (_name, method, path, body, status) => {
   expect(await api.send(method, path, body)).toMatchObject(failure(status, expect.any(String)));
+});
+
+const authorization = `Bearer ${TOKEN}`;
+const ignored = (...names) => names.map((name) => `The unknown field "${name}" was ignored.`);
+
+test("a route of release 1 names each unknown field in a warning, and a later one refuses it", async () => {
+  expect((await api.get("/actions?stauts=pending&limit=1")).body.warnings).toEqual(ignored("stauts"));
+  expect((await api.get("/me?constructor=1&__proto__=1")).body.warnings).toEqual(
+    ignored("constructor", "__proto__"),
+  );
+  expect((await api.get("/actions?status=pending&other=")).body).not.toHaveProperty("warnings");
+
+  const attachments = [{ name: "a.txt", data: "", size: 0 }];
+  const body = { agent: "mine", message: plan(call("pay", { amount: 5 })), attachments, title: "Hi" };
+  const send = () => api.post("/threads?wait=1", body, { headers: { "idempotency-key": "warned" } });
+  const created = await send();
+  expect(created).toMatchObject({
+    status: 201,
+    body: { warnings: ignored("attachments.0.size", "title", "wait") },
+  });
+  expect(await send()).toEqual(created);
+  await settled(created.body.id);
+
+  const path = `/actions/${(await pending(created.body.id))[0].id}`;
+  const args = { amount: 4 };
+  expect((await api.post(`${path}/forecast`, { args })).status).toBe(200);
+  for (const refused of [
+    await api.post(`${path}/forecast`, { args, x: 1 }),
+    await api.post(`${path}/forecast?x=1`, { args }),
+  ])
+    expect(refused).toMatchObject({ status: 422, body: { error: { fields: [{ path: ["x"] }] } } });
+  expect((await api.post(`${path}/decision`, { type: "approve", x: 1 })).status).toBe(422);
+  expect((await api.post(`${path}/decision?x=1`, { type: "edit", args })).body.warnings).toEqual(
+    ignored("x"),
+  );
+});
+
+test("a download and the event stream name unknown fields in a header, which stays short", async () => {
+  const named = async (path) => {
+    const response = await fetch(`${url}/api/v1${path}`, { headers: { authorization } });
+    await response.body.cancel();
+    return response.headers.get("countersign-unknown-fields");
+  };
+  expect(await named("/audit/export?tpye=a&%C3%A9%0A,=b")).toBe("tpye, %C3%A9%20%2C");
+  expect([await named("/events?since=1"), await named("/audit/export")]).toEqual(["since", null]);
+  const many = Array.from({ length: 20 }, (_, i) => `${i}${"語".repeat(60)}=1`).join("&");
+  expect((await named(`/audit/export?${many}`)).length).toBeLessThan(4_000);
+});
+
+test("a long answer is compressed for a client that takes it, and a HEAD of a stream ends", async () => {
+  const encodingFor = async (accepted) => {
+    const response = await fetch(`${url}/api/v1/openapi.json`, { headers: { "accept-encoding": accepted } });
+    return [response.headers.get("content-encoding"), (await response.json()).openapi];
+  };
+  expect(await encodingFor("br, gzip;q=0.5")).toEqual(["gzip", "3.1.0"]);
+  expect(await encodingFor("gzip;q=0")).toEqual([null, "3.1.0"]);
+  expect((await fetch(`${url}/api/v1/events`, { method: "HEAD", headers: { authorization } })).status).toBe(
+    200,
+  );
+});
+
+test("OpenAPI allows what the routes take, and no more", async () => {
+  const { paths } = (await api.get("/openapi.json")).body;
+  const ajv = new Ajv({ strict: false, validateFormats: false });
+  const parameter = (path, name) => paths[path].get.parameters.find((each) => each.name === name);
+  const bodyOf = (path, method = "post") => paths[path][method].requestBody;
+  const schemaOf = (...at) => bodyOf(...at).content["application/json"].schema;
+  const A = "/actions/{actionId}";
+
+  expect(parameter("/actions", "limit").allowEmptyValue).toBe(true);
+  expect([bodyOf(`${A}/preview`).required, bodyOf(`${A}/forecast`).required]).toEqual([false, true]);
+  expect(schemaOf("/invites").properties.email.format).toBe("email");
+  // biome-ignore format: a table
+  for (const [schema, good, bad] of [
+    [parameter("/threads/{threadId}/file", "path").schema, "/a", ""],
+    [parameter("/actions", "status").schema, "pending,unknown", "pending,nope"],
+    [schemaOf("/people/{personId}", "patch"), { active: true }, {}],
+    [schemaOf("/threads").properties.message, "x", "x".repeat(200_001)],
+    [schemaOf(`${A}/decision`), { type: "respond", value: 1 }, { type: "respond", value: 1, message: "One" }],
+    [schemaOf(`${A}/decision`), { type: "edit", args: {} }, { type: "edit", args: 0 }],
+    [schemaOf(`${A}/preview`), { args: {}, x: 1 }, { args: null }],
+    [schemaOf(`${A}/forecast`), { args: {} }, { args: 0 }],
+    [schemaOf(`${A}/forecast`), { args: {} }, { args: {}, x: 1 }],
+  ]) expect([ajv.validate(schema, good), ajv.validate(schema, bad)], JSON.stringify(good)).toEqual([true, false]);
 });
 
 test("metrics need their token, which opens nothing else", async () => {

@@ -82,7 +82,7 @@ export async function draftEdit(row: ActionRow, args: unknown): Promise<Draft> {
   return { ...values, ...(await evaluateRules(rules, facts)) };
 }
 
-export const forecastEditSchema = z.object({ args: jsonSchema });
+export const forecastEditSchema = z.object({ args: jsonSchema.meta({ type: "object" }) });
 
 /** What an edit would come to. It changes nothing. */
 export async function forecastEdit(

@@ -20,7 +20,7 @@ const UNSEEN_LIMIT_SECONDS = 1;
 
 export const previewActionSchema = z.object({
   /** An edit that has not been sent. By default, the current arguments. */
-  args: jsonSchema.optional(),
+  args: jsonSchema.meta({ type: "object" }).optional(),
 });
 
 function timedOut(signal: AbortSignal, seconds: number): Promise<never> {

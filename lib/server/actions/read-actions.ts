@@ -136,10 +136,15 @@ export async function getAction(actor: Actor, input: { actionId: string }): Prom
   return actionView(actor, await findAction(actor, input.actionId));
 }
 
+const STATUS = `(${ACTION_STATUSES.join("|")})`;
+
 export const listActionsSchema = z.object({
-  /** One status, or several with commas between them. */
   status: z
     .string()
+    .meta({
+      description: "One status, or several with commas between them",
+      pattern: `^${STATUS}(,${STATUS})*$`,
+    })
     .transform((list) => list.split(","))
     .pipe(z.array(z.enum(ACTION_STATUSES)))
     .optional(),

@@ -7,7 +7,13 @@ import { newId, sha256, shortHash } from "@/lib/infra/hash";
 
 export const PASSWORD_LENGTH = { min: 8, max: 128 };
 
-export const emailSchema = z.string().trim().toLowerCase().max(254).pipe(z.email("Give an email address"));
+export const emailSchema = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .max(254)
+  .pipe(z.email("Give an email address"))
+  .meta({ format: "email" });
 
 export const passwordSchema = z
   .string()

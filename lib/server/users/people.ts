@@ -50,7 +50,8 @@ export async function listPeople(actor: Actor): Promise<PersonView[]> {
 
 export const updatePersonSchema = z
   .object({ role: z.enum(ROLES).optional(), active: z.boolean().optional() })
-  .refine(({ role, active }) => role !== undefined || active !== undefined, "Give a role, or active");
+  .refine(({ role, active }) => role !== undefined || active !== undefined, "Give a role, or active")
+  .meta({ anyOf: [{ required: ["role"] }, { required: ["active"] }] });
 
 /** Two admins who remove each other at once take turns here, and the second is no longer one. */
 async function lockAdmins(tx: Transaction): Promise<string[]> {
