@@ -12,7 +12,18 @@ class WaitersFirst extends BaseSequencer {
   }
 }
 
-export default defineConfig({
+/** For `npm run check`: the tests that need no database and no build. */
+const QUICK = {
+  include: [
+    "{app,components,examples,lib}/**/*.test.{ts,tsx}",
+    "test/*.test.ts",
+    "test/ledger/sole-writer.test.ts",
+  ],
+  exclude: ["lib/infra/embedded/**", "lib/agent/config-file/**", "examples/analyst/movielens/**"],
+  globalSetup: [],
+};
+
+export default defineConfig(({ mode }) => ({
   resolve: { alias: { "@": here("."), countersign: here("lib/index.ts") } },
   test: {
     include: ["{app,components,examples,lib,test}/**/*.test.{ts,tsx}"],
@@ -32,5 +43,6 @@ export default defineConfig({
     testTimeout: 90_000,
     hookTimeout: 90_000,
     expect: { poll: { timeout: 45_000, interval: 15 } },
+    ...(mode === "quick" && QUICK),
   },
-});
+}));

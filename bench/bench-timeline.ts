@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { chromium, type Page } from "@playwright/test";
-import { findChromium } from "@/scripts/steps/chromium.mjs";
+import { PROGRAMS, provideProgram } from "@/scripts/steps/programs.mjs";
 import { call, plan } from "@/test/harness/plan-model";
 import { createDatabase } from "@/test/harness/postgres";
 import { apiClient, spawnCommand } from "@/test/harness/process";
@@ -48,7 +48,7 @@ export async function benchTimeline(serverUrl: string, quick: boolean): Promise<
     await api.post(`/threads/${id}/messages`, { message });
   }
 
-  const browser = await chromium.launch({ executablePath: await findChromium() });
+  const browser = await chromium.launch({ executablePath: await provideProgram(PROGRAMS.chromium) });
   const page = await browser.newPage({
     viewport: { width: 1440, height: 900 },
     extraHTTPHeaders: { authorization: `Bearer ${TOKEN}` },

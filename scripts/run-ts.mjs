@@ -16,7 +16,7 @@ process.once("exit", () => rmSync(outdir, { recursive: true, force: true }));
 const keepOwnUrls = {
   name: "keep-own-urls",
   setup: ({ onLoad }) =>
-    onLoad({ filter: /\.ts$/ }, ({ path }) => ({
+    onLoad({ filter: /\.(ts|mjs)$/ }, ({ path }) => ({
       loader: "ts",
       contents: readFileSync(path, "utf8").replaceAll(
         "import.meta.url",

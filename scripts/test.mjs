@@ -1,12 +1,13 @@
-// npm test: every check. A failure does not stop those after it, unless they need what failed.
+// npm test: every check. npm run check: the quick ones.
+// A failure does not stop those after it, unless they need what failed.
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { checkDocs } from "./steps/check-docs.mjs";
 import { checkImportRules } from "./steps/check-import-rules.mjs";
-import { findChromium } from "./steps/chromium.mjs";
 import { bin, run, runOrExplain, StepError, withProgress } from "./steps/command.mjs";
 import { prepare } from "./steps/prepare.mjs";
+import { findProgram, PROGRAMS, provideProgram } from "./steps/programs.mjs";
 
 /** @typedef {{ passed: number, failed: number, skipped: number }} Counts */
 
@@ -75,8 +76,9 @@ function suite(name, start, count) {
   });
 }
 
-function unitTests() {
-  const vitest = [...bin("vitest"), "run", "--reporter=default", "--reporter=json"];
+/** @param {string[]} options */
+function vitestTests(...options) {
+  const vitest = [...bin("vitest"), "run", ...options, "--reporter=json"];
   return suite(
     "Vitest",
     (file) => run([...vitest, `--outputFile.json=${file}`], { show: true }),
@@ -91,10 +93,13 @@ function unitTests() {
 function browserTests() {
   return suite(
     "Playwright",
-    async (file) =>
+    (file) =>
       run([...bin("@playwright/test", "playwright"), "test", "--reporter=list,json"], {
         show: true,
-        env: { COUNTERSIGN_CHROMIUM: await findChromium(), PLAYWRIGHT_JSON_OUTPUT_FILE: file },
+        env: {
+          COUNTERSIGN_CHROMIUM: findProgram(PROGRAMS.chromium) ?? "",
+          PLAYWRIGHT_JSON_OUTPUT_FILE: file,
+        },
       }),
     (
       /** @type {{ stats: Record<"expected" | "unexpected" | "flaky" | "skipped", number> }} */ { stats },
@@ -106,17 +111,33 @@ function browserTests() {
   );
 }
 
-if (await stage("the set-up", () => prepare({ webApp: false }))) {
+const STATIC = "Checking lint, imports, dead code, docs, migrations and types";
+
+/** @param {string} project */
+const types = (project) =>
+  check("types", [...bin("typescript", "tsc"), "-p", project], "Fix the type errors above.");
+
+async function quickChecks() {
+  // Without the types of the routes, which an older build may have left behind.
+  await withProgress(STATIC, () => Promise.all([staticChecks(), types("scripts/tsconfig.check.json")]));
+  await vitestTests("--mode=quick", "--reporter=dot");
+}
+
+async function allChecks() {
+  /** @type {Record<string, boolean>} */
+  const has = {};
+  for (const [name, program] of Object.entries(PROGRAMS))
+    has[name] = await stage(name, () => provideProgram(program));
   const checking = staticChecks();
   const built = await stage("the build", () => prepare({ webApp: true }));
-  await withProgress("Checking lint, imports, dead code, docs, migrations and types", async () => {
-    // After the build, which writes the types of the routes.
-    await Promise.all([checking, check("types", bin("typescript", "tsc"), "Fix the type errors above.")]);
-  });
-  if (built) {
-    await unitTests();
-    await browserTests();
-  }
+  // After the build, which writes the types of the routes.
+  await withProgress(STATIC, () => Promise.all([checking, types(".")]));
+  if (built) await vitestTests("--reporter=default");
+  if (built && has.chromium) await browserTests();
+}
+
+if (await stage("the set-up", () => prepare({ webApp: false }))) {
+  await (process.argv.includes("--quick") ? quickChecks() : allChecks());
 }
 
 if (failures.length > 0) console.log(`\nFailed: ${failures.join(", ")}.`);

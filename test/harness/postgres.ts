@@ -1,27 +1,23 @@
 import { execFile } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { chownSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import pg from "pg";
+import { findProgram, PROGRAMS } from "../../scripts/steps/programs.mjs";
 
 const run = promisify(execFile);
-const DEBIAN = "/usr/lib/postgresql";
 
 export const NO_POSTGRES =
-  "No Postgres server programs were found. Install them (apt install postgresql, brew install postgresql), " +
+  "No Postgres server programs were found. Run npm test, which installs them, " +
   "or put the folder that holds initdb on PATH.";
 
 export function findPostgres() {
-  const versions = existsSync(DEBIAN) ? readdirSync(DEBIAN).sort((a, b) => Number(b) - Number(a)) : [];
-  const folders = [
-    ...(process.env.PATH ?? "").split(delimiter),
-    ...versions.map((v) => join(DEBIAN, v, "bin")),
-  ];
-  return folders.find((folder) => ["initdb", "pg_ctl"].every((name) => existsSync(join(folder, name))));
+  const initdb = findProgram(PROGRAMS.postgres);
+  return initdb && dirname(realpathSync(initdb));
 }
 
 export async function freePort() {

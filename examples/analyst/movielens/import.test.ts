@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -11,7 +11,8 @@ import { MOVIELENS_FIXTURE } from "@/test/movielens-fixture";
 import { databaseFile, select } from "../read-sql";
 import { readTables } from "./read-tables";
 
-const REAL_DATA = process.env.MOVIELENS_DIR ?? "../shared/data/ml-latest-small";
+/** An unpacked copy of ml-latest-small. */
+const REAL_DATA = process.env.MOVIELENS_DIR;
 
 const folder = mkdtempSync(join(tmpdir(), "countersign-movielens-"));
 vi.stubEnv("COUNTERSIGN_DATA_DIR", folder);
@@ -109,7 +110,7 @@ test("the command downloads and imports, and a failed import leaves the database
   expect(readdirSync(folder)).toEqual(["movielens.duckdb"]);
 }, 60_000);
 
-test.skipIf(!existsSync(REAL_DATA))(
+test.skipIf(!REAL_DATA)(
   "the real data set gives its known figures",
   async () => {
     const { stdout } = await command("--from", REAL_DATA);
