@@ -1,4 +1,5 @@
-// npm run bench -- [--quick] [history] [inbox] [load] [cache] [start] [takeover] [timeline]
+// npm run bench -- [--quick] [peer] [history] [inbox] [load] [cache] [start] [takeover] [timeline]
+
 import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 import { startPostgres } from "@/test/harness/postgres";
@@ -8,6 +9,7 @@ import { benchHistory } from "./history/bench-history";
 import { benchLoad } from "./operate/bench-load";
 import { benchStart } from "./operate/bench-start";
 import { benchTakeover } from "./operate/bench-takeover";
+import { benchPeer } from "./peer/bench-peer";
 import { benchPromptCache } from "./prompt-cache";
 
 const { values, positionals } = parseArgs({
@@ -16,6 +18,7 @@ const { values, positionals } = parseArgs({
 });
 
 const PARTS: Record<string, (serverUrl: string) => Promise<void>> = {
+  peer: (url) => benchPeer(url, values.quick),
   history: (url) => benchHistory(url, values.quick),
   inbox: benchInbox,
   timeline: (url) => benchTimeline(url, values.quick),

@@ -1,9 +1,32 @@
 import { PrismaPg } from "@prisma/adapter-pg";
 import pg from "pg";
 import { errorMessage, StartupError } from "@/lib/domain/errors";
-import type { Database } from "./database";
+import { CONNECTION_FAILURE, type Database } from "./database";
 import { PrismaClient } from "./generated/client";
 import { log } from "./log";
+
+/** The embedded database's URL has this in it. */
+export const EMBEDDED_MARK = "fallback_application_name=embedded";
+
+type Method = (...args: unknown[]) => unknown;
+
+/** pg throws a plain Error when a connection breaks or never comes. Whatever Postgres says has a code. */
+function withFailureCodes(pool: pg.Pool, target: object, name: "connect" | "query"): void {
+  const methods = target as Record<typeof name, Method>;
+  const original = methods[name].bind(target);
+  const coded = (error: unknown): unknown =>
+    error instanceof Error && error.constructor === Error && !pool.ending
+      ? Object.assign(error, { code: CONNECTION_FAILURE, ...error })
+      : error;
+  methods[name] = (...args) => {
+    const done = args.at(-1);
+    if (typeof done === "function")
+      return original(...args.slice(0, -1), (error: unknown, ...rest: unknown[]) =>
+        done(coded(error), ...rest),
+      );
+    return (original(...args) as Promise<unknown>).catch((error) => Promise.reject(coded(error)));
+  };
+}
 
 export function createPool(url: string, max: number): pg.Pool {
   const pool = new pg.Pool({
@@ -18,7 +41,10 @@ export function createPool(url: string, max: number): pg.Pool {
     options: "-c TimeZone=UTC",
   });
   const ignore = (error: Error): void => log.debug({ err: error }, "A database connection broke");
-  pool.on("error", ignore).on("connect", (client) => client.on("error", ignore));
+  pool
+    .on("error", ignore)
+    .on("connect", (client) => withFailureCodes(pool, client.on("error", ignore), "query"));
+  withFailureCodes(pool, pool, "connect");
   return pool;
 }
 
@@ -30,6 +56,7 @@ export async function connectDatabase(url: string): Promise<Database & { close()
     prisma,
     pool,
     url,
+    isEmbedded: url.includes(EMBEDDED_MARK),
     async close() {
       await prisma.$disconnect();
       await pool.end();

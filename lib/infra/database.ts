@@ -1,6 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { Pool } from "pg";
-import { causesOf } from "@/lib/domain/errors";
 import type { Prisma, PrismaClient } from "./generated/client";
 import { processWide } from "./process-wide";
 
@@ -9,7 +8,8 @@ export type Transaction = Prisma.TransactionClient;
 /** The schema that holds `PostgresSaver`'s tables. */
 export const CHECKPOINT_SCHEMA = "langgraph";
 
-export type Database = { prisma: PrismaClient; pool: Pool; url: string };
+/** The embedded one has a single session, so it can have no prepared statements. */
+export type Database = { prisma: PrismaClient; pool: Pool; url: string; isEmbedded: boolean };
 
 export const database = processWide<Database>("database");
 
@@ -31,6 +31,8 @@ export async function withFirstTransaction<T>(rider: Rider, work: () => Promise<
   }
 }
 
+export const hasRider = (): boolean => Boolean(riders.getStore()?.length);
+
 /**
  * Inside `work`, use only `tx` and wait for nothing else: the embedded database has one session, so a query
  * on another connection would wait for this transaction for ever.
@@ -43,24 +45,31 @@ export function transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T
   });
 }
 
-/** The database's clock, which all processes share. */
-export async function databaseNow(tx: Transaction): Promise<Date> {
-  const [row] = await tx.$queryRaw<[{ now: Date }]>`SELECT clock_timestamp() AS now`;
-  return row.now;
-}
+/** What `createPool` gives as the code of a connection's failure, for which pg has none. */
+export const CONNECTION_FAILURE = "08006";
 
-/** How the network, Postgres, pg, Prisma and Prisma's adapter each say it. */
-const OUTAGE = [
-  /ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|EHOSTUNREACH|EAI_AGAIN/,
-  /\b(57P0[123]|25P03|53300|08\d{3})\b|terminating connection|database system is/i,
-  /connection (terminated|error)|timeout exceeded when trying to connect/i,
-  /\bP(10(01|02|08|17)|20(24|28|37))\b|closed the connection|reach database server/i,
-  /ConnectionClosed|DatabaseNotReachable|SocketTimeout|TooManyConnections/,
-];
+/** The codes by which the network, Postgres, Prisma and Prisma's adapter each say it. */
+// biome-ignore format: a table
+const OUTAGE = new Set([
+  "ECONNREFUSED", "ECONNRESET", "EPIPE", "ETIMEDOUT", "EHOSTUNREACH", "EAI_AGAIN",
+  "08000", "08001", "08003", "08004", CONNECTION_FAILURE, "57P01", "57P02", "57P03", "25P03", "53300",
+  "P1001", "P1002", "P1008", "P1017", "P2024", "P2028", "P2037",
+  "ConnectionClosed", "DatabaseNotReachable", "SocketTimeout", "TooManyConnections",
+]);
+
+type Failure = {
+  code?: string;
+  kind?: string;
+  originalCode?: string;
+  cause?: Failure;
+  meta?: { driverAdapterError?: Failure };
+};
 
 /** Whether the database was away, as opposed to refusing what it was asked. */
 export function isOutage(error: unknown): boolean {
-  return causesOf(error).some((cause) =>
-    OUTAGE.some((pattern) => pattern.test(`${"code" in cause ? cause.code : ""} ${cause.message}`)),
+  const seen = new Set([error as Failure | undefined]);
+  for (const one of seen) if (one) seen.add(one.cause).add(one.meta?.driverAdapterError);
+  return [...seen].some((one) =>
+    [one?.code, one?.kind, one?.originalCode].some((code) => OUTAGE.has(code ?? "")),
   );
 }

@@ -1,9 +1,9 @@
-import type { Transaction } from "./database";
+import { type Sql, sql } from "./sql";
 
 /** The jobs that the worker knows, with their payloads. Each reads its row, so any number of them is harmless. */
 export type Jobs = {
-  /** Look at the thread and do whatever is due. */
-  advance: { threadId: string };
+  /** Take up the threads that are due. */
+  advance: object;
   expire: { actionId: string };
   /** Tell webhooks that the action is about to expire. */
   warn: { actionId: string };
@@ -11,15 +11,14 @@ export type Jobs = {
   tidy: object;
 };
 
-/** The job exists if and only if the transaction commits. It replaces one of the same name and `key`. */
-export async function enqueue<Name extends keyof Jobs>(
-  tx: Transaction,
+/** The part of a commit that queues a job. It replaces one of the same name and `key`. */
+export function job<Name extends keyof Jobs>(
   name: Name,
   payload: Jobs[Name],
   { key, runAt }: { key?: string; runAt?: Date } = {},
-): Promise<void> {
-  await tx.$executeRaw`
-    SELECT graphile_worker.add_job(
+): Sql {
+  return sql`
+    SELECT 1 FROM graphile_worker.add_job(
       ${name}, ${JSON.stringify(payload)}::json,
       run_at => ${runAt?.toISOString() ?? null}::timestamptz, job_key => ${key ? `${name} ${key}` : null}
     )`;

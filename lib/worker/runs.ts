@@ -6,13 +6,12 @@ import { logFailure } from "./repeat";
 
 type Active = { threadId: string; epoch: number; abort: AbortController };
 
-/** The runs of one worker. A job only claims a thread; the run goes on here, under the thread's lease. */
+/** The runs of one worker. A job only calls it to look; a run goes on here, under its thread's lease. */
 export class Runs {
-  readonly #active = new Set<Active>();
-  /** One for each claim or run in progress. */
-  readonly #slots = new Set<Promise<unknown>>();
+  readonly #active = new Map<Active, Promise<void>>();
   readonly #drain = new AbortController();
-  #turnedAway = false;
+  #filling: Promise<void> | undefined;
+  #mayBeDue = false;
 
   constructor(
     private readonly workerId: string,
@@ -24,50 +23,54 @@ export class Runs {
   }
 
   get threadIds(): string[] {
-    return [...this.#active].map((run) => run.threadId);
+    return [...this.#active.keys()].map((run) => run.threadId);
   }
 
-  /** Starts a run of the thread, or of the one that has waited longest, and says whether it did. */
-  async advance(threadId?: string): Promise<boolean> {
-    if (this.#drain.signal.aborted) return false;
-    if (this.#slots.size >= this.capacity) {
-      this.#turnedAway = true;
-      return false;
-    }
-    const claiming = claimThread(this.workerId, threadId);
-    const slot = claiming
-      .then((claim) => claim && this.#run(claim))
-      .catch(() => {})
+  get hasRoom(): boolean {
+    return this.#active.size < this.capacity && !this.#drain.signal.aborted;
+  }
+
+  /** Takes up the threads that are due, as far as there is room. */
+  fill(): void {
+    this.#mayBeDue = true;
+    this.#goOn();
+  }
+
+  #goOn(): void {
+    if (this.#filling || !this.#mayBeDue || !this.hasRoom) return;
+    this.#filling = this.#claimNext()
+      .catch((error) => logFailure("Claiming a thread", error))
       .finally(() => {
-        this.#slots.delete(slot);
-        if (this.#turnedAway) this.fill().catch((error) => logFailure("Claiming a thread", error));
+        this.#filling = undefined;
+        this.#goOn();
       });
-    this.#slots.add(slot);
-    return (await claiming) !== null;
   }
 
-  /** Takes up threads that are due, whether their jobs were turned away, lost or never made. */
-  async fill(): Promise<void> {
-    this.#turnedAway = false;
-    while (await this.advance());
+  /** One at a time. A busy process then claims more slowly, and work waits in the database, where decisions go first. */
+  async #claimNext(): Promise<void> {
+    this.#mayBeDue = false;
+    const { claim, hasMore } = await claimThread(this.workerId);
+    this.#mayBeDue ||= hasMore;
+    if (!claim) return;
+    const run = { threadId: claim.id, epoch: claim.epoch, abort: new AbortController() };
+    this.#active.set(run, this.#run(claim, run));
   }
 
-  async #run(claim: Claim): Promise<void> {
-    const run = { threadId: claim.thread.id, epoch: claim.thread.epoch, abort: new AbortController() };
-    this.#active.add(run);
+  async #run(claim: Claim, run: Active): Promise<void> {
     log.info({ threadId: run.threadId }, "A run started");
     try {
-      await runThread(claim, run.abort, this.#drain.signal);
+      if (await runThread(claim, run.abort, this.#drain.signal)) this.#mayBeDue = true;
     } catch (error) {
       logFailure("Ending a run", error, { threadId: run.threadId });
     } finally {
       this.#active.delete(run);
+      this.#goOn();
     }
   }
 
   /** Aborts the thread's runs from before this epoch. They could not write anyway, but their tools should stop. */
   fence(threadId: string, epoch: number): void {
-    for (const run of this.#active) {
+    for (const run of this.#active.keys()) {
       if (run.threadId === threadId && run.epoch < epoch)
         run.abort.abort(new RunHalted("The run has lost its thread"));
     }
@@ -84,6 +87,7 @@ export class Runs {
   /** Lets running tools finish, and hands their threads on. */
   async drain(): Promise<void> {
     this.#drain.abort();
-    await Promise.all(this.#slots);
+    await this.#filling;
+    await Promise.all(this.#active.values());
   }
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createPool } from "@/lib/infra/connect-database";
-import { database, isOutage, transaction } from "@/lib/infra/database";
+import { database, isOutage } from "@/lib/infra/database";
 import { notices } from "@/lib/infra/events";
 import { newId } from "@/lib/infra/hash";
 import { log } from "@/lib/infra/log";
@@ -8,6 +8,7 @@ import { reviewOutdatedActions } from "@/lib/server/actions/recheck-actions";
 import { apply } from "@/lib/server/ledger/ledger";
 import { warnOfExpiry } from "@/lib/server/notifications/deliveries";
 import { sendDelivery } from "@/lib/server/notifications/send-delivery";
+import { freeWorker } from "@/lib/server/threads/lock-thread";
 import { beat, freeLostWork, signOff } from "@/lib/server/workers/liveness";
 import { forgetExpired, restoreJobs } from "@/lib/server/workers/tidy";
 import { type Lane, runJobs } from "./job-queue";
@@ -25,8 +26,8 @@ function lanes(runs: Runs, stopping: AbortSignal): Lane[] {
   return [
     {
       handlers: {
-        advance: ({ threadId }) => runs.advance(threadId),
-        expire: ({ actionId }) => transaction((tx) => apply(tx, actionId, { type: "expire" })),
+        advance: async () => runs.fill(),
+        expire: ({ actionId }) => apply(actionId, { type: "expire" }),
         warn: ({ actionId }) => warnOfExpiry(actionId),
         tidy: () => forgetExpired().then(restoreJobs),
       },
@@ -65,15 +66,17 @@ export async function startWorker(concurrency: number): Promise<Worker> {
   async function sweep(): Promise<void> {
     await runs.fenceStale();
     await freeLostWork(id, runs.threadIds);
-    await runs.fill();
+    runs.fill();
   }
 
   await beat(id, [...queueIds]);
   await reviewOutdatedActions();
   await restoreJobs();
   const unsubscribe = notices.get().subscribe((notice) => {
+    if (notice.type === "reconnected" || (notice.type === "due" && notice.workerId === id)) runs.fill();
     if (notice.type === "fenced") runs.fence(notice.threadId, notice.epoch);
   });
+  freeWorker.set(() => (runs.hasRoom ? id : undefined));
   const queuePool = createPool(database.get().url, 6);
   const jobs = Promise.all(
     lanes(runs, taking.signal).map((lane) => runJobs(queuePool, lane, taking.signal, queueIds)),

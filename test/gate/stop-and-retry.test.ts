@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { db } from "@/lib/infra/database";
-import { enqueue } from "@/lib/infra/queue";
+import { job } from "@/lib/infra/queue";
+import { commit } from "@/lib/infra/sql";
 import { resolveAction } from "@/lib/server/actions/decide";
 import { sendMessage } from "@/lib/server/threads/messages";
 import { retryThread, stopThread } from "@/lib/server/threads/steer-thread";
@@ -63,7 +63,7 @@ describe("a message to a thread that waits", () => {
 test("a job that comes many times delivers its message once", async () => {
   await app.start({});
   const id = await begin("Hello");
-  await Promise.all(Array.from({ length: 5 }, () => enqueue(db(), "advance", { threadId: id })));
+  await Promise.all(Array.from({ length: 5 }, () => commit([job("advance", {})])));
   await settled(id);
   await say(id, "Again");
   expect(
@@ -102,7 +102,7 @@ describe("a stop", () => {
     });
     await stopThread(member, { threadId: id });
     answered.open();
-    await enqueue(db(), "advance", { threadId: id });
+    await commit([job("advance", {})]);
     await app.start({ model, tools: [pay] });
     await run("A later thread has had its turn");
     expect([await threadOf(id), effects]).toMatchObject([{ status: "idle", stopped: true }, []]);

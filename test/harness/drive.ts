@@ -1,9 +1,11 @@
 // Shorthands for the operations, as a member who chats and a reviewer who decides.
+
 import { db } from "@/lib/infra/database";
+import { commit } from "@/lib/infra/sql";
 import { decideAction } from "@/lib/server/actions/decide";
 import { listActions } from "@/lib/server/actions/read-actions";
 import { forkThread } from "@/lib/server/forks/fork-thread";
-import { setTimers } from "@/lib/server/ledger/ledger";
+import { timers } from "@/lib/server/ledger/ledger";
 import { listSteps } from "@/lib/server/steps/list-steps";
 import { createThread, sendMessage } from "@/lib/server/threads/messages";
 import { getThread } from "@/lib/server/threads/read-threads";
@@ -81,5 +83,5 @@ export async function decideNext(threadId, decision = "approve", actor = reviewe
 
 /** In place of waiting for hours. */
 export async function moveDeadline({ id }, times) {
-  await setTimers(db(), await db().action.update({ where: { id }, data: times }));
+  await commit(timers(await db().action.update({ where: { id }, data: times })));
 }

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { evaluateRules, factsOutsideCall } from "@/lib/agent/rules/evaluate-rules";
 import { isAppError } from "@/lib/domain/errors";
 import { storyOf } from "@/lib/domain/receipt";
-import { db, transaction } from "@/lib/infra/database";
+import { db } from "@/lib/infra/database";
 import { getAction } from "@/lib/server/actions/read-actions";
 import { getReceipt } from "@/lib/server/audit/get-receipt";
 import { verifyAudit } from "@/lib/server/audit/verify-audit";
@@ -90,14 +90,17 @@ async function begin(first, asker) {
     schema: null,
     schemaHash: null,
     files: null,
-    requesterId: asker.id,
+    requester: asker,
     ownerId: asker.id,
     askerIds: [asker.id],
   };
-  const { id } = await transaction((tx) => propose(tx, proposal));
+  const proposed = await propose(proposal);
+  const { id } = proposed;
   const model = new ActionModel(first, asker, Date.now());
   const [amounts, claims, signatures, runs] = [[first], [], [], []];
-  const send = (sent) => transaction((tx) => apply(tx, id, sent));
+  // Every other command starts from the row as it was proposed, which is stale by then.
+  let count = 0;
+  const send = (sent) => apply(sent.actor || count++ % 2 ? id : proposed, sent);
   const isAccepted = (sent) =>
     send(sent).then(
       (row) => {

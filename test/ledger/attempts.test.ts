@@ -3,7 +3,7 @@ import { createServer, request } from "node:http";
 import { DynamicStructuredTool } from "@langchain/core/tools";
 import { NoEffectError, OutcomeUnknownError } from "countersign";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { databaseNow, db } from "@/lib/infra/database";
+import { databaseNow } from "@/lib/infra/sql";
 import { resolveAction } from "@/lib/server/actions/decide";
 import { getAction } from "@/lib/server/actions/read-actions";
 import { getReceipt } from "@/lib/server/audit/get-receipt";
@@ -30,8 +30,7 @@ const timeOut = () => Promise.reject(new DOMException("No answer", "TimeoutError
 const reread = ({ id }) => getAction(admin, { actionId: id });
 const resolve = ({ id, attempt }, outcome, actor = reviewer) =>
   resolveAction(actor, { actionId: id, outcome, attempt });
-const deadlineOf = (action) =>
-  until("the deadline passes", async () => (await databaseNow(db())) > new Date(action.expiresAt));
+const deadlineOf = (action) => until("the deadline passes", () => databaseNow() > new Date(action.expiresAt));
 
 async function proposed(after, rule = true) {
   const { acting, effects } = testTools();

@@ -7,6 +7,7 @@ const WRITES = [
   /\.\s*(action|revision|decision|attempt)\s*\.\s*(create|update|upsert|delete)/,
   /\b(requests|action|revisions|decisions|attempts):\s*\{\s*(create|update|upsert|delete|connect|disconnect|set)\w*:/,
   /\b(INSERT\s+INTO|UPDATE|DELETE\s+FROM|MERGE\s+INTO|TRUNCATE)\s+(public\.)?"?(actions|revisions|decisions|attempts)\b/i,
+  /\b(insert|assign)\(\s*"(actions|revisions|decisions|attempts)"/,
   /\btype:\s*["`]action\.(?!pending|expiring)/,
 ];
 const writes = (source) => WRITES.some((pattern) => pattern.test(source));
@@ -26,6 +27,7 @@ test.each([
   "db()\n  .decision.create({})",
   "tx.user.update({ data: { decisions: { deleteMany: {} } } })",
   'tx.$executeRaw`update "actions" SET status = 1`',
+  'commit(insert("decisions", rows))',
   "DELETE FROM\n attempts",
   'appendAudit(tx, { type: "action.expired" })',
 ])("that check would notice %j", (source) => {

@@ -1,16 +1,14 @@
 import { randomUUID } from "node:crypto";
-import { HistorySaver } from "@/lib/agent/history/history-saver";
-import { mergeStatements } from "@/lib/agent/history/merge-statements";
+import { HistorySaver, historyParts } from "@/lib/agent/history/history-saver";
 import { database } from "@/lib/infra/database";
+import { commit } from "@/lib/infra/sql";
 
 /** Our checkpointer on its own, committing each write in order as a run's journal does. */
 export function ourSaver(familyId = randomUUID()) {
   const { pool } = database.get();
   let last = Promise.resolve();
-  return new HistorySaver(pool, familyId, (statements) => {
-    last = last.then(async () => {
-      for (const { sql, values } of mergeStatements(await statements)) await pool.query(sql, values);
-    });
+  return new HistorySaver(pool, familyId, (rows) => {
+    last = last.then(async () => commit(historyParts([await rows])));
     return last;
   });
 }

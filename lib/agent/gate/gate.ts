@@ -57,13 +57,15 @@ async function firstPass(call: GateCall, options: GateOptions): Promise<ToolOutp
   const repeatable = site.tool === TASK_TOOL || (await options.isRepeatable(request, args));
   const files = verdict.terms.approvals > 0 ? await options.filesAtStake(request, args) : null;
   const described = { ...site, ...verdict, args, input, schema, schemaHash, repeatable, files };
+  // The key comes from a checkpoint, which must outlast a crash as the action does.
+  await run.journal.flush();
   return run.request.store.propose({ ...described, kind: "approval", key, callKey: key }).catch(run.fail);
 }
 
 async function pass(call: GateCall, options: GateOptions, earlier?: ToolOutput): Promise<ToolOutput> {
   const { run, key } = call;
   const { store } = run.request;
-  const found = await store.findActions(key).catch(run.fail);
+  const found = await store.findActions(key, call.site.stepId).catch(run.fail);
   let lead = leadOf(call, found);
   if (lead && earlier) return earlier;
   if (found.own && isOutdated(call, found.own)) {

@@ -5,7 +5,6 @@ import { redact } from "@/lib/infra/redact";
 import { failureOf } from "../run/failure-of";
 import { currentRun } from "../run/run-context";
 import { TASK_TOOL } from "./call-tool";
-import { haltWith } from "./gate-interrupt";
 import { requirePermit } from "./permit";
 import { reply } from "./replies";
 
@@ -29,7 +28,7 @@ export const toolErrorMiddleware: AgentMiddleware = createMiddleware({
       if (isGraphBubbleUp(error) || run.signal.aborted) throw error;
       if (request.toolCall.name !== TASK_TOOL) return reply(request, errorText(error), "error");
       // A subagent's model failed.
-      throw haltWith(failureOf(error, run));
+      return run.giveUp(failureOf(error, run));
     }
   },
 });

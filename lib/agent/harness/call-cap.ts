@@ -2,7 +2,6 @@ import { AIMessage } from "@langchain/core/messages";
 import { type AgentMiddleware, createMiddleware } from "langchain";
 import { plural } from "@/lib/domain/text";
 import type { AgentConfig } from "../config";
-import { haltWith } from "../gate/gate-interrupt";
 import { currentRun } from "../run/run-context";
 
 const DEFAULTS = { modelCalls: 100, toolCalls: 500 };
@@ -13,12 +12,13 @@ export function callCap(caps: AgentConfig["caps"] = {}): AgentMiddleware {
   return createMiddleware({
     name: "countersign.callCap",
     async wrapModelCall(request, handler) {
-      const { spent } = currentRun();
+      const run = currentRun();
+      const { spent } = run;
       const reached =
         (spent.modelCalls >= modelCalls && plural(modelCalls, "model call")) ||
         (spent.toolCalls >= toolCalls && plural(toolCalls, "tool call"));
       if (reached)
-        throw haltWith({ type: "capped", error: `The agent paused at its cap of ${reached} in one run.` });
+        run.giveUp({ type: "capped", error: `The agent paused at its cap of ${reached} in one run.` });
       spent.modelCalls += 1;
       const reply = await handler(request);
       if (AIMessage.isInstance(reply)) spent.toolCalls += reply.tool_calls?.length ?? 0;

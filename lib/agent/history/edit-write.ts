@@ -1,8 +1,8 @@
 import { AIMessage, type BaseMessage, ToolMessage } from "@langchain/core/messages";
 import type { PendingWrite } from "@langchain/langgraph-checkpoint";
 import { database } from "@/lib/infra/database";
-import type { Statement } from "../run/run-contract";
-import { HistorySaver } from "./history-saver";
+import type { Sql } from "@/lib/infra/sql";
+import { HistorySaver, historyParts } from "./history-saver";
 import { type Moment, messagesOf, readTuple } from "./read-state";
 import { stepIdOf } from "./step-bodies";
 
@@ -27,7 +27,7 @@ function rewritten(message: BaseMessage, text: string): BaseMessage {
 }
 
 /**
- * The statements that give a fork the write of a step with its message's text replaced. There are none if the
+ * The parts that give a fork the write of a step with its message's text replaced. There are none if the
  * step has no message of its own, as a call that never finished has not.
  */
 export async function editWrite(
@@ -35,11 +35,11 @@ export async function editWrite(
   stepId: string,
   text: string,
   forkId: string,
-): Promise<Statement[]> {
+): Promise<Sql[]> {
   const { namespace, pin } = moment;
-  const statements: Statement[] = [];
+  const parts: Sql[] = [];
   const saver = new HistorySaver(database.get().pool, moment.familyId, async (made) => {
-    statements.push(...(await made));
+    parts.push(...historyParts([await made]));
   });
   const tuple = await readTuple(saver, moment);
   const taskId = pin[namespace]?.done.at(-1);
@@ -68,5 +68,5 @@ export async function editWrite(
     writes,
     taskId,
   );
-  return statements;
+  return parts;
 }

@@ -1,7 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Pool } from "pg";
 import { fromJsonText, isJsonObject } from "@/lib/domain/json";
-import type { Statement } from "../run/run-contract";
 import { isNode, type Tree } from "./tree";
 
 /** A list of messages is its last link, as a git branch is its last commit. */
@@ -47,16 +46,8 @@ const missing = (hash: string): Error => new Error(`Stored history lacks the obj
 export class HistoryObjects {
   constructor(
     private readonly pool: Pool,
-    private readonly familyId: string,
+    readonly familyId: string,
   ) {}
-
-  insert(objects: NewObject[]): Statement {
-    // In one order, so that relatives that store the same objects at once cannot deadlock.
-    const sql = `INSERT INTO history_objects ("familyId", hash, previous, body)
-      SELECT $1, * FROM unnest($2::text[], $3::text[], $4::text[]) ORDER BY 2 ON CONFLICT DO NOTHING`;
-    const column = (name: keyof NewObject): unknown[] => objects.map((object) => object[name]);
-    return { sql, values: [this.familyId, column("hash"), column("previous"), column("body")] };
-  }
 
   /** A list's links with their hashes, first to last. */
   async readList(head: string): Promise<(Link & { hash: string })[]> {

@@ -2,7 +2,6 @@ import { BaseMessage } from "@langchain/core/messages";
 import type { SerializerProtocol } from "@langchain/langgraph-checkpoint";
 import { fromJsonText, toJsonText } from "@/lib/domain/json";
 import { shortHash } from "@/lib/infra/hash";
-import type { Statement } from "../run/run-contract";
 import {
   cacheLink,
   cacheTree,
@@ -33,15 +32,13 @@ const isFile = (value: object): boolean => "content" in value && "modified_at" i
 export class HistorySerializer implements SerializerProtocol {
   readonly #memos = new WeakMap<object, Memo>();
   readonly #known = new Set<string>();
-  #unsaved: NewObject[] = [];
+  readonly #unsaved: NewObject[] = [];
 
   constructor(private readonly objects: HistoryObjects) {}
 
   /** Commit this no later than what has been serialized so far. */
-  takeUnsaved(): Statement[] {
-    const unsaved = this.#unsaved;
-    this.#unsaved = [];
-    return unsaved.length > 0 ? [this.objects.insert(unsaved)] : [];
+  takeUnsaved(): (NewObject & { familyId: string })[] {
+    return this.#unsaved.splice(0).map((object) => ({ ...object, familyId: this.objects.familyId }));
   }
 
   async dumpsTyped(value: unknown): Promise<[string, Uint8Array]> {

@@ -1,42 +1,45 @@
 import { setImmediate } from "node:timers/promises";
-import type { HistoryChange, Proposal, Statement } from "../run/run-contract";
-import { mergeStatements } from "./merge-statements";
+import type { HistoryChange, Proposal } from "../run/run-contract";
+import { type HistoryRows, historyParts } from "./history-saver";
 
-export type Entry = Omit<HistoryChange, "statements" | "asked"> & { asked: Promise<Proposal[]>[] };
+export type Entry = Omit<HistoryChange, "parts" | "asked"> & { asked: Promise<Proposal[]>[] };
 
-/** Commits a run's writes in the order that they were made. Those that wait together commit together. */
+/**
+ * Commits a run's writes in the order that they were made. One that makes no step and asks nothing is held for the
+ * next that does: after a crash, all that is lost with it is work that had no effect.
+ */
 export class Journal {
-  #waiting: (Entry & { statements: Promise<Statement[]> })[] = [];
+  #held: (Entry & { rows: Promise<HistoryRows> })[] = [];
   #last: Promise<void> = Promise.resolve();
 
   constructor(private readonly record: (change: HistoryChange) => Promise<void>) {}
 
   /** After one failure every later append fails too, so history never has a gap. */
-  append(entry: Entry, statements: Promise<Statement[]>): Promise<void> {
-    for (const later of [statements, ...entry.asked]) later.catch(() => {});
-    if (this.#waiting.push({ ...entry, statements }) === 1) {
-      // A task's output and the checkpoint after it are made in one turn of the event loop.
-      this.#last = this.#last.then(() => setImmediate()).then(() => this.#flush());
-    }
-    return this.#last;
+  append(entry: Entry, rows: Promise<HistoryRows>): Promise<void> {
+    for (const later of [rows, ...entry.asked]) later.catch(() => {});
+    this.#held.push({ ...entry, rows });
+    if (entry.steps.length === 0 && entry.asked.length === 0) return this.#last;
+    // A task's output and the checkpoint after it are made in one turn of the event loop.
+    this.#last = this.#last.then(() => setImmediate());
+    return this.flush();
   }
 
   /** Settles once all that was appended has been committed. */
-  flushed(): Promise<void> {
+  flush(): Promise<void> {
+    this.#last = this.#last.then(() => this.#commit());
     return this.#last;
   }
 
-  async #flush(): Promise<void> {
-    const entries = this.#waiting;
-    this.#waiting = [];
-    const { frontier, clock } = entries.at(-1) as Entry;
-    const statements = await Promise.all(entries.map((entry) => entry.statements));
+  async #commit(): Promise<void> {
+    const entries = this.#held.splice(0);
+    const latest = entries.at(-1);
+    if (!latest) return;
     await this.record({
-      statements: mergeStatements(statements.flat()),
+      parts: historyParts(await Promise.all(entries.map((entry) => entry.rows))),
       steps: entries.flatMap((entry) => entry.steps),
       asked: (await Promise.all(entries.flatMap((entry) => entry.asked))).flat(),
-      frontier,
-      clock,
+      frontier: latest.frontier,
+      clock: latest.clock,
     });
   }
 }

@@ -15,7 +15,7 @@ import { isGateInterrupt } from "../gate/gate-interrupt";
 import { type Asker, interruptActions, MIDDLEWARE } from "../run/interrupt-actions";
 import type { Run } from "../run/run-context";
 import { HistorySaver } from "./history-saver";
-import type { Entry, Journal } from "./journal";
+import type { Entry } from "./journal";
 import { readStepsFromWrites, writtenMessages } from "./read-steps-from-writes";
 
 const ERROR = "__error__";
@@ -26,8 +26,8 @@ const RESUME = "__resume__";
  * commits them with those writes.
  */
 export class RunSaver extends HistorySaver {
-  /** The values of the interrupts that have reached the top of the graph, by id. */
-  readonly interrupts = new Map<string, unknown>();
+  /** The ids of the interrupts that have reached the top of the graph. */
+  readonly interrupts = new Set<string>();
   /** The user steps that the next input checkpoint delivers. */
   delivering: string[] = [];
 
@@ -38,11 +38,10 @@ export class RunSaver extends HistorySaver {
   constructor(
     pool: Pool,
     private readonly run: Run,
-    journal: Journal,
   ) {
     const { familyId, frontier, clock } = run.request;
     const next = { entry: { steps: [], asked: [], frontier, clock } as Entry };
-    super(pool, familyId, (statements) => journal.append(next.entry, statements));
+    super(pool, familyId, (rows) => run.journal.append(next.entry, rows));
     this.#next = next;
     this.#frontier = frontier;
   }
@@ -67,6 +66,7 @@ export class RunSaver extends HistorySaver {
       config.configurable?.checkpoint_id ?? this.#frontier[namespaceOf(config)]?.checkpointId;
     // The frontier names every current checkpoint, so a graph that is not in it is new.
     if (!checkpoint_id) return undefined;
+    await this.run.journal.flush();
     const tuple = await super
       .getTuple({ configurable: { ...config.configurable, checkpoint_id } })
       .catch(this.run.fail);
@@ -115,7 +115,7 @@ export class RunSaver extends HistorySaver {
   }
 
   #afterInterrupts(namespace: string, taskId: string, raised: Interrupt[]): Partial<Entry> {
-    if (namespace === "") for (const { id, value } of raised) if (id) this.interrupts.set(id, value);
+    if (namespace === "") for (const { id } of raised) if (id) this.interrupts.add(id);
     const asked = raised.filter((interrupt) => !isGateInterrupt(interrupt));
     const ids = asked.flatMap((interrupt) => interrupt.id ?? []);
     this.#frontier = afterTaskAsks(this.#frontier, namespace, taskId, ids);

@@ -6,15 +6,13 @@ import type { ReactAgent } from "langchain";
 import { openQuestions } from "@/lib/domain/frontier";
 import { database, isOutage } from "@/lib/infra/database";
 import type { AgentConfig, RunContext } from "../config";
-import { HALT_ID } from "../gate/gate-interrupt";
 import { deliverMessages } from "../harness/deliver-messages";
 import { PersonStore } from "../harness/person-store";
-import { Journal } from "../history/journal";
 import { RunSaver } from "../history/run-saver";
 import { DraftSender } from "./drafts";
 import { failureOf } from "./failure-of";
 import { Run, runStorage } from "./run-context";
-import { type RunEnd, type RunFailure, RunHalted, type RunRequest } from "./run-contract";
+import { type RunEnd, RunHalted, type RunRequest } from "./run-contract";
 
 export type Runnable = {
   graph: ReactAgent["graph"];
@@ -70,7 +68,7 @@ async function drive(
     run.closing = true;
     await invoke(null, { interruptBefore: [MODEL_NODE] });
     run.closing = false;
-    if (saver.interrupts.has(HALT_ID)) return;
+    if (run.failures.length > 0) return;
   }
   saver.interrupts.clear();
   saver.delivering = messages.map((message) => message.stepId);
@@ -87,8 +85,7 @@ function endAfter(error: unknown, run: Run): RunEnd {
 /** Takes a thread as far as it can go without a person. */
 export async function runAgent(agent: Runnable, request: RunRequest): Promise<RunEnd> {
   const run = new Run(request, agent.gatedTools, agent.rulesIn);
-  const journal = new Journal((change) => request.store.record(change).catch(run.fail));
-  const saver = new RunSaver(database.get().pool, run, journal);
+  const saver = new RunSaver(database.get().pool, run);
   const drafts = new DraftSender(run, agent.streaming);
   const control = new RunControl();
   const ended = new AbortController();
@@ -101,17 +98,19 @@ export async function runAgent(agent: Runnable, request: RunRequest): Promise<Ru
         callbacks: [drafts],
         signal: run.signal,
         control,
+      }).catch((error) => {
+        if (!isGraphDrained(error) || run.failures.length === 0) throw error;
       }),
     );
     // Middleware can put several calls in one task, and the first that waits ends it while the others run.
     await raceWithSignal(Promise.allSettled(run.turns.values()), run.signal);
-    await journal.flushed();
+    await run.journal.flush();
     run.signal.throwIfAborted();
     const { interrupts } = saver;
-    if (interrupts.has(HALT_ID)) return interrupts.get(HALT_ID) as RunFailure;
-    return interrupts.size > 0 ? { type: "waiting", on: [...interrupts.keys()] } : { type: "finished" };
+    if (run.failures[0]) return run.failures[0];
+    return interrupts.size > 0 ? { type: "waiting", on: [...interrupts] } : { type: "finished" };
   } catch (error) {
-    await journal.flushed().catch(() => {});
+    await run.journal.flush().catch(() => {});
     return endAfter(run.signal.aborted ? run.signal.reason : error, run);
   } finally {
     ended.abort();

@@ -1,9 +1,10 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { ToolMessage } from "@langchain/core/messages";
-import { type Command, getConfig } from "@langchain/langgraph";
+import { type Command, GraphDrained, getConfig } from "@langchain/langgraph";
+import { Journal } from "../history/journal";
 import type { RuleBook } from "../rules/request-rules";
 import type { Asker } from "./interrupt-actions";
-import type { Answers, CallSite, RunRequest } from "./run-contract";
+import type { Answers, CallSite, RunFailure, RunRequest } from "./run-contract";
 
 export type ToolOutput = ToolMessage | Command;
 
@@ -13,6 +14,9 @@ type TaskCall = { site?: CallSite; key?: string; subagent?: string };
 /** What the gate, the checkpointer and the other middleware share during one run. */
 export class Run {
   clock: number;
+  readonly journal = new Journal((change) => this.request.store.record(change).catch(this.fail));
+  /** Why parts of the graph gave up. The first is how the run ends, once the calls that are still going have. */
+  readonly failures: RunFailure[] = [];
   /** While true, unfinished calls are ended without running, to make way for a new message. */
   closing = false;
   /** What its tools and rules find in `runtime.context`. */
@@ -50,6 +54,12 @@ export class Run {
     this.request.abort.abort(error);
     throw error;
   };
+
+  /** Leaves this task to be run again. A plain error would abort the calls beside it, and middleware might retry it. */
+  giveUp(failure: RunFailure): never {
+    this.failures.push(failure);
+    throw new GraphDrained(failure.type);
+  }
 
   /** The innermost call that a graph with this namespace runs inside. */
   callAround(namespace: string): TaskCall {

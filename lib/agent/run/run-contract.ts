@@ -6,6 +6,7 @@ import type { DraftPiece } from "@/lib/domain/live-event";
 import type { Actor } from "@/lib/domain/people";
 import type { FileSnapshot } from "@/lib/domain/review";
 import type { ModelBody, ToolBody, ToolResult } from "@/lib/domain/step";
+import type { Sql } from "@/lib/infra/sql";
 
 export type Attachment = { name: string; content: Uint8Array };
 
@@ -75,7 +76,7 @@ export type MemoryRows = {
 export type CallActions = { own: GateAction | undefined; asked: GateAction[] };
 
 export type GateStore = {
-  findActions(callKey: string): Promise<CallActions>;
+  findActions(callKey: string, stepId: string | null): Promise<CallActions>;
   propose(proposal: Proposal): Promise<GateAction>;
   /** Says whether the action is now other than it was. */
   revise(action: GateAction, draft: Values & Verdict): Promise<boolean>;
@@ -132,8 +133,6 @@ export type Report = {
   outcome?: string;
 };
 
-export type Statement = { sql: string; values: unknown[] };
-
 type NewStep = {
   id: string;
   seq: number;
@@ -152,7 +151,8 @@ export type StepChange =
 
 /** Committed whole or not at all, so steps, questions and checkpoints never disagree. */
 export type HistoryChange = {
-  statements: Statement[];
+  /** What stores the checkpoints. */
+  parts: Sql[];
   steps: StepChange[];
   /** What was asked with `interrupt()`. */
   asked: Proposal[];

@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import { errorMessage, StartupError } from "@/lib/domain/errors";
+import { EMBEDDED_MARK } from "../connect-database";
 import { holdersSocket, lockFolder } from "./folder-lock";
 import { createWireServer, type WireServer } from "./wire-server";
 
@@ -45,7 +46,7 @@ async function openPGlite(folder: string): Promise<PGlite> {
 }
 
 const urlOf = (socket: string): string =>
-  `postgresql://postgres@localhost/postgres?host=${encodeURIComponent(dirname(socket))}`;
+  `postgresql://postgres@localhost/postgres?host=${encodeURIComponent(dirname(socket))}&${EMBEDDED_MARK}`;
 
 /** The URL of the database that a running Countersign serves from the data folder, if one does. */
 export async function runningEmbeddedDatabase(dataDir: string): Promise<string | undefined> {

@@ -8,10 +8,11 @@ import { type ActionContext, type BulkItem, type FileSnapshot, MAX_BULK_ACTIONS 
 import type { ModelBody, ToolBody, ToolResult, UserBody } from "@/lib/domain/step";
 import { db } from "@/lib/infra/database";
 import type { Prisma, Step, Thread } from "@/lib/infra/generated/client";
-import { ACTION_ROW, type ActionRow } from "../ledger/action-row";
+import { sql } from "@/lib/infra/sql";
+import { type ActionRow, readActions } from "../ledger/action-row";
 import { readSteps, stepSources } from "../steps/lineage";
 import { previewOf } from "./preview-action";
-import { actionView, findAction, readableActions } from "./read-actions";
+import { actionView, findAction, readableBy } from "./read-actions";
 import { earlierDecisions, pastOf, previousAttempt, ranInRelative } from "./related-actions";
 
 export type Reasons = Pick<
@@ -127,14 +128,10 @@ export async function getBulkItems(
   input: z.input<typeof getBulkItemsSchema>,
 ): Promise<BulkItem[]> {
   const { actionIds } = parseInput(getBulkItemsSchema, input);
-  const rows = await db().action.findMany({
-    ...ACTION_ROW,
-    where: { id: { in: actionIds }, ...readableActions(actor) },
-    orderBy: { position: "asc" },
-  });
+  const rows = await readActions(sql`a.id = ANY(${actionIds}::text[]) ${readableBy(actor)}`);
   return Promise.all(
     rows.map(async (row) => ({
-      action: await actionView(actor, row),
+      action: actionView(actor, row),
       ranInRelative: await ranInRelative(actor, row),
     })),
   );

@@ -6,7 +6,6 @@ import { fromJsonText, type Json, jsonEqual } from "@/lib/domain/json";
 import { roundedNumbers, textSchema } from "@/lib/domain/limits";
 import { type Actor, requirePermission } from "@/lib/domain/people";
 import { type BulkDecision, type BulkOutcome, MAX_BULK_ACTIONS } from "@/lib/domain/review";
-import { transaction } from "@/lib/infra/database";
 import { type ActionRow, assertOpenTo, currentArgs, type Draft } from "../ledger/action-row";
 import { apply } from "../ledger/ledger";
 import { toErrorBody } from "../to-error-body";
@@ -53,7 +52,7 @@ export async function decideAction(
       ? await previewSigned(actor, row, edit?.args ?? currentArgs(row), decision.previewId)
       : undefined;
   const command = { type: "decide", actor, decision: type, revision, value, edit, preview } as const;
-  return actionView(actor, await transaction((tx) => apply(tx, row.id, command)));
+  return actionView(actor, await apply(row, command));
 }
 
 const decideActionsSchema = z.object({
@@ -116,5 +115,5 @@ export async function resolveAction(
     revision: given.revision,
     attempt: attemptMeant(row, given),
   } as const;
-  return actionView(actor, await transaction((tx) => apply(tx, row.id, command)));
+  return actionView(actor, await apply(row, command));
 }

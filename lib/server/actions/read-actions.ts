@@ -8,15 +8,14 @@ import { type Actor, can } from "@/lib/domain/people";
 import { awaitsPerson } from "@/lib/domain/review";
 import type { Rewrite } from "@/lib/domain/step";
 import { storable } from "@/lib/domain/text";
-import { db } from "@/lib/infra/database";
 import type { Prisma } from "@/lib/infra/generated/client";
+import { databaseNow, empty, raw, type Sql, sql } from "@/lib/infra/sql";
 import {
-  ACTION_ROW,
   type ActionRow,
   approvalsNeeded,
   approverIds,
-  type Circumstances,
   currentRevision,
+  readActions,
   requestOf,
   subjectOf,
   termsOf,
@@ -27,19 +26,25 @@ export function readableActions(actor: Actor): Prisma.ActionWhereInput {
   return can(actor, "readAllActions") ? {} : { ownerId: actor.id };
 }
 
+/** The same, to follow another condition of `readActions`. */
+export function readableBy(actor: Actor): Sql {
+  return can(actor, "readAllActions") ? empty : sql`AND a."ownerId" = ${actor.id}`;
+}
+
 /** An action that the actor may not read is not found. */
 export async function findAction(actor: Actor, id: unknown): Promise<ActionRow> {
-  const where = readableActions(actor);
-  const row = isId(id) && (await db().action.findFirst({ ...ACTION_ROW, where: { id, ...where } }));
+  const [row] = isId(id) ? await readActions(sql`a.id = ${id} ${readableBy(actor)}`) : [];
   if (!row) throw new AppError("not_found", "There is no such action.");
   return row;
 }
 
-function offer(actor: Actor, row: ActionRow, at: Circumstances): Pick<ActionView, "offered" | "restriction"> {
+function offer(actor: Actor, row: ActionRow): Pick<ActionView, "offered" | "restriction"> {
   const subject = subjectOf(row);
   const open = { pending: subject.terms.allowedDecisions, unknown: RESOLUTIONS };
   const choices = row.status === "pending" || row.status === "unknown" ? open[row.status] : [];
-  const reasons = choices.map((c) => whyForbidden(actor, subject, c) ?? whyUnavailable(actor, row, c, at));
+  const reasons = choices.map(
+    (c) => whyForbidden(actor, subject, c) ?? whyUnavailable(actor, row, c, databaseNow()),
+  );
   return { offered: choices.filter((_, i) => !reasons[i]), restriction: reasons.find(Boolean) ?? null };
 }
 
@@ -75,7 +80,8 @@ function historyOf(row: ActionRow): Pick<ActionView, "revisions" | "decisions" |
   };
 }
 
-function toView(actor: Actor, row: ActionRow, at: Circumstances): ActionView {
+/** The actor must be one who may read it. */
+export function actionView(actor: Actor, row: ActionRow): ActionView {
   const terms = termsOf(row);
   const history = historyOf(row);
   const argsOf = (revision: number): JsonObject => history.revisions[revision - 1]?.args ?? {};
@@ -110,26 +116,13 @@ function toView(actor: Actor, row: ActionRow, at: Circumstances): ActionView {
     approvals: awaitsPerson(row) ? approverIds(row).length : 0,
     rejectReasons: terms.rejectReasons,
     outcome: fromOptionalJsonText<string>(row.outcome),
-    ...offer(actor, row, at),
+    ...offer(actor, row),
     createdAt: row.createdAt.toISOString(),
     expiresAt: row.expiresAt?.toISOString() ?? null,
     decidedAt: row.decidedAt?.toISOString() ?? null,
     startedAt: row.startedAt?.toISOString() ?? null,
     finishedAt: row.finishedAt?.toISOString() ?? null,
   };
-}
-
-/** The rows must already be limited to what the actor may read. */
-export async function actionViews(actor: Actor, rows: ActionRow[]): Promise<ActionView[]> {
-  const ids = rows.flatMap(({ status, threadId }) => (status === "unknown" && threadId) || []);
-  const where = { id: { in: ids }, stoppedAt: { not: null } };
-  const held = ids.length > 0 ? await db().thread.findMany({ where, select: { id: true } }) : [];
-  const now = new Date();
-  return rows.map((row) => toView(actor, row, { now, stopped: held.some(({ id }) => id === row.threadId) }));
-}
-
-export async function actionView(actor: Actor, row: ActionRow): Promise<ActionView> {
-  return (await actionViews(actor, [row]))[0] as ActionView;
 }
 
 export async function getAction(actor: Actor, input: { actionId: string }): Promise<ActionView> {
@@ -159,17 +152,12 @@ export async function listActions(
   input: z.input<typeof listActionsSchema> = {},
 ): Promise<Page<ActionView>> {
   const { status, threadId, order, limit, cursor } = parseInput(listActionsSchema, input);
-  const rows = await db().action.findMany({
-    ...ACTION_ROW,
-    where: {
-      ...readableActions(actor),
-      threadId,
-      status: { in: status },
-      position: order === "oldest" ? { gt: cursor } : { lt: cursor },
-    },
-    orderBy: { position: order === "oldest" ? "asc" : "desc" },
-    take: limit + 1,
-  });
+  const [beyond, direction] = order === "oldest" ? [sql`>`, sql`ASC`] : [sql`<`, sql`DESC`];
+  const where = sql`true ${readableBy(actor)}
+    ${threadId === undefined ? empty : sql`AND a."threadId" = ${threadId}`}
+    ${status ? sql`AND a.status IN (${raw(`'${[...new Set(status)].sort().join("','")}'`)})` : empty}
+    ${cursor === undefined ? empty : sql`AND a.position ${beyond} ${cursor}`}`;
+  const rows = await readActions(where, { order: sql`a.position ${direction} LIMIT ${limit + 1}` });
   const { items, next } = toPage(rows, limit, (row) => row.position);
-  return { items: await actionViews(actor, items), next };
+  return { items: items.map((row) => actionView(actor, row)), next };
 }

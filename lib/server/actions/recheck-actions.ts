@@ -1,9 +1,10 @@
 import { agents } from "@/lib/agent/registry";
 import { fromJsonText } from "@/lib/domain/json";
 import { db, type Transaction, transaction } from "@/lib/infra/database";
+import { commit } from "@/lib/infra/sql";
 import { apply, applyToThread } from "../ledger/ledger";
 import { isRequestAsQuestion } from "../runs/answers";
-import { lockThread, wakeThread } from "../threads/lock-thread";
+import { lockThread, wake } from "../threads/lock-thread";
 
 async function lookAgain(
   threadId: string | null,
@@ -12,7 +13,7 @@ async function lookAgain(
   await transaction(async (tx) => {
     const thread = threadId && (await lockThread(tx, threadId));
     if (!thread || thread.stoppedAt) return;
-    await wakeThread(tx, thread);
+    await commit(wake(thread.id), tx);
     await first(tx, thread.id);
   });
 }
@@ -26,7 +27,7 @@ async function reviewQuestions(): Promise<void> {
   const cause = "This asks for an approval, so it has gone to the reviewers.";
   for (const { actionId, args, action } of questions) {
     if (isRequestAsQuestion(fromJsonText(args)))
-      await lookAgain(action.threadId, (tx) => apply(tx, actionId, { type: "cancel", cause }));
+      await lookAgain(action.threadId, (tx) => apply(actionId, { type: "cancel", cause }, { tx }));
   }
 }
 
@@ -53,7 +54,7 @@ export async function reviewOutdatedActions(): Promise<void> {
     });
     const cause = `The agent ${name} was removed from the config.`;
     for (const { threadId } of actions)
-      await lookAgain(threadId, (tx, id) => agent ?? applyToThread(tx, id, { type: "cancel", cause }));
+      await lookAgain(threadId, (tx, id) => agent ?? applyToThread(id, { type: "cancel", cause }, tx));
   }
 }
 
@@ -69,7 +70,6 @@ export async function doubtRestoredActions(): Promise<number> {
     SELECT a.id FROM actions a LEFT JOIN threads t ON t.id = a."threadId"
     WHERE NOT a.repeatable AND (a.status IN ('approved', 'running') OR (a.status = 'paused' AND t."dueAt" IS NOT NULL))
     ORDER BY a.position`;
-  for (const { id } of actions)
-    await transaction((tx) => apply(tx, id, { type: "abandon", cause: CAUSE, mayHaveStarted: true }));
+  for (const { id } of actions) await apply(id, { type: "abandon", cause: CAUSE, mayHaveStarted: true });
   return actions.length;
 }

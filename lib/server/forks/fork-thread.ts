@@ -1,19 +1,19 @@
 import { z } from "zod";
 import { copyCheckpoints } from "@/lib/agent/history/copy-checkpoints";
 import { editWrite } from "@/lib/agent/history/edit-write";
-import type { Statement } from "@/lib/agent/run/run-contract";
 import { AppError, parseInput } from "@/lib/domain/errors";
 import { type Frontier, toPin } from "@/lib/domain/frontier";
 import { fromJsonText, toJsonText } from "@/lib/domain/json";
 import { type Actor, requirePermission } from "@/lib/domain/people";
 import type { ModelBody, ToolResult } from "@/lib/domain/step";
 import { db, type Transaction, transaction } from "@/lib/infra/database";
-import { announceThread } from "@/lib/infra/events";
+import { threadNotice } from "@/lib/infra/events";
 import type { Step, Thread } from "@/lib/infra/generated/client";
 import { newId } from "@/lib/infra/hash";
-import { appendAudit } from "../audit/append-audit";
+import { commit, type Sql } from "@/lib/infra/sql";
+import { auditEntry } from "../audit/append-audit";
 import { type Ancestor, findStep, lastClosedBefore, lineageOf, readSteps } from "../steps/lineage";
-import { findThread, lockThread, requireRoomToRun, wakeThread } from "../threads/lock-thread";
+import { findThread, lockThread, startRun, wake } from "../threads/lock-thread";
 import { addMessage, messageSchema, readAttachments, titleOf } from "../threads/messages";
 import { titleSchema } from "../threads/steer-thread";
 import { firstVersionOf } from "./family";
@@ -26,7 +26,7 @@ async function stepBefore(thread: Thread, step: Step): Promise<Step | undefined>
 }
 
 /** The write that stands in, in a fork, for that of a reply or a tool's result. */
-async function editedWrite(thread: Thread, step: Step, text: string, forkId: string): Promise<Statement[]> {
+async function editedWrite(thread: Thread, step: Step, text: string, forkId: string): Promise<Sql[]> {
   const { familyId, agent } = thread;
   const moment = {
     familyId,
@@ -35,9 +35,9 @@ async function editedWrite(thread: Thread, step: Step, text: string, forkId: str
     namespace: step.namespace,
     pin: (step.pin ?? {}) as Frontier,
   };
-  const statements = await editWrite(moment, step.id, text, forkId);
-  if (statements.length === 0) throw new AppError("invalid", "This call has no result to edit.");
-  return statements;
+  const parts = await editWrite(moment, step.id, text, forkId);
+  if (parts.length === 0) throw new AppError("invalid", "This call has no result to edit.");
+  return parts;
 }
 
 type Copy = { from: string; to: string; tick: number };
@@ -140,8 +140,6 @@ export async function forkThread(
   const title = given.title ?? (await defaultTitle(parent.familyId, opening));
 
   await transaction(async (tx) => {
-    // With a message, `addMessage` checks it.
-    if (message === undefined) await requireRoomToRun(tx, actor);
     const start = from && (await lockStart(tx, from));
     const { tick = 0, frontier = {} } = start ?? {};
     const lineage: Ancestor[] = start
@@ -166,17 +164,18 @@ export async function forkThread(
     });
     if (start) {
       const copy = { from: start.source.id, to: id, tick };
-      for (const { sql, values } of rewrite ?? []) await tx.$executeRawUnsafe(sql, ...values);
+      if (rewrite) await commit(rewrite, tx);
       await copyCheckpoints(tx, copy.from, id, frontier);
       await copyOpenSteps(tx, copy, isResent ? stepId : "");
       if (rewrite && edit !== undefined) await copyEditedStep(tx, copy, step, edit, actor);
     }
-    if (message === undefined) await wakeThread(tx, fork);
+    if (message === undefined) await startRun(actor, [...wake(id), threadNotice(fork)], tx);
     else await addMessage(tx, actor, fork, message, isResent ? await readAttachments(tx, stepId) : []);
-    await announceThread(tx, fork);
-    await announceThread(tx, parent);
     const details = { title, parentId: parent.id, stepId, redo, edit: edit ?? null };
-    await appendAudit(tx, { type: "thread.forked", actor, threadId: id, details });
+    await commit(
+      [threadNotice(parent), auditEntry({ type: "thread.forked", actor, threadId: id, details })],
+      tx,
+    );
   });
   return { id };
 }

@@ -11,27 +11,68 @@ import {
 import type { RequestPlace } from "@/lib/domain/approval-request";
 import { AppError } from "@/lib/domain/errors";
 import { fromJsonText, fromOptionalJsonText, type JsonObject, jsonEqual } from "@/lib/domain/json";
-import type { Actor } from "@/lib/domain/people";
-import type { Prisma, Revision } from "@/lib/infra/generated/client";
+import type { Actor, Person } from "@/lib/domain/people";
+import type { Transaction } from "@/lib/infra/database";
+import {
+  type Action,
+  type Attempt,
+  type Decision,
+  Prisma,
+  type Revision,
+} from "@/lib/infra/generated/client";
+import { query, raw, type Sql, sql } from "@/lib/infra/sql";
 
 // An action as it is read, and all that follows from reading it. Nothing here changes one.
 
-const person = { select: { id: true, name: true } } as const;
+export type ActionRow = Omit<Action, "files"> & {
+  requester: Person;
+  /** Whether a person has stopped its thread. */
+  stopped: boolean;
+  revisions: Revision[];
+  decisions: (Omit<Decision, "id"> & { user: Person })[];
+  attempts: Attempt[];
+};
 
-export const ACTION_ROW = {
-  omit: { stored: true, files: true },
-  include: {
-    requester: person,
-    revisions: { orderBy: { number: "asc" } },
-    decisions: { include: { user: person }, omit: { id: true }, orderBy: { id: "asc" } },
-    attempts: { orderBy: { number: "asc" } },
-  },
-} as const satisfies Prisma.ActionDefaultArgs;
+const COLUMNS = raw(
+  Object.keys(Prisma.ActionScalarFieldEnum)
+    .filter((name) => name !== "files" && name !== "stored")
+    .map((name) => `a."${name}"`)
+    .join(),
+);
+const personWith = (id: string): Sql =>
+  raw(`(SELECT json_build_object('id', id, 'name', name) FROM users WHERE id = ${id})`);
+const partsIn = (rows: Sql, order: string): Sql =>
+  sql`(SELECT coalesce(json_agg(p ORDER BY ${raw(order)}), '[]') FROM (${rows}) p WHERE "actionId" = a.id)`;
 
-export type ActionRow = Prisma.ActionGetPayload<typeof ACTION_ROW>;
+const PARTS = sql`
+  ${personWith('a."requesterId"')} AS requester,
+  EXISTS (SELECT FROM threads WHERE id = a."threadId" AND "stoppedAt" IS NOT NULL) AS stopped,
+  ${partsIn(sql`TABLE revisions`, "number")} AS revisions,
+  ${partsIn(sql`SELECT *, ${personWith('d."userId"')} AS "user" FROM decisions d`, "id")} AS decisions,
+  ${partsIn(sql`TABLE attempts`, "number")} AS attempts`;
 
-/** What a command is judged by, beside the row. `stopped` is whether a person has stopped its thread. */
-export type Circumstances = { now: Date; stopped: boolean };
+type Options = { tx?: Transaction; order?: Sql; withStored?: boolean };
+
+/** The actions `a` for which the condition holds, by default oldest first. `stored` may be long, so it is null unless asked for. */
+export async function readActions(
+  where: Sql,
+  { tx, order = sql`a.position`, withStored }: Options = {},
+): Promise<ActionRow[]> {
+  const rows = await query<ActionRow>(
+    sql`SELECT ${COLUMNS}, ${raw(withStored ? "a.stored" : "null AS stored")}, ${PARTS}, clock_timestamp() AS "databaseTime"
+      FROM actions a WHERE ${where} ORDER BY ${order}`,
+    tx,
+  );
+  const parts: Record<string, unknown>[] = rows.flatMap((row) => [
+    ...row.revisions,
+    ...row.decisions,
+    ...row.attempts,
+  ]);
+  for (const part of parts)
+    for (const name of ["createdAt", "startedAt", "endedAt"])
+      if (part[name]) part[name] = new Date(part[name] as string);
+  return rows;
+}
 
 /** New arguments, with what the rules make of them. */
 export type Draft = Values & Verdict;
@@ -83,10 +124,11 @@ export function whyUnavailable(
   actor: Actor,
   row: ActionRow,
   choice: DecisionType | Resolution,
-  { now, stopped }: Circumstances,
+  now: Date,
 ): string | undefined {
   if (choice === "retry" && isOverdue(row, now)) return "Its deadline has passed, so it cannot run again.";
-  if (choice === "retry" && stopped) return "The run was stopped. To run this again, retry the thread first.";
+  if (choice === "retry" && row.stopped)
+    return "The run was stopped. To run this again, retry the thread first.";
   if ((choice === "approve" || choice === "retry") && approverIds(row).includes(actor.id)) {
     const done = choice === "approve" ? "approved this" : "asked to run this again";
     return `You have already ${done}, ${actor.name}. Someone else must too.`;

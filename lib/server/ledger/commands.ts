@@ -4,7 +4,7 @@ import type { Json, JsonObject } from "@/lib/domain/json";
 import type { Actor } from "@/lib/domain/people";
 import type { RecordedPreview } from "@/lib/domain/review";
 import type { Action, Attempt, Decision, Revision } from "@/lib/infra/generated/client";
-import type { ActionRow, Circumstances, Draft } from "./action-row";
+import type { ActionRow, Draft } from "./action-row";
 
 // What can be asked of the ledger, and what a transition gives back for `ledger.ts` to commit.
 
@@ -55,5 +55,5 @@ export type Change = {
 export type Transition<Type extends keyof Commands> = (
   row: ActionRow,
   command: Commands[Type],
-  circumstances: Circumstances,
+  now: Date,
 ) => Change | undefined;

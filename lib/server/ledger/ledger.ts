@@ -6,31 +6,38 @@ import { type JsonObject, jsonEqual, toJsonText } from "@/lib/domain/json";
 import type { FileSnapshot } from "@/lib/domain/review";
 import type { Rewrite } from "@/lib/domain/step";
 import { storable } from "@/lib/domain/text";
-import { databaseNow, type Transaction } from "@/lib/infra/database";
-import { publish } from "@/lib/infra/events";
-import type { Action, Thread } from "@/lib/infra/generated/client";
+import type { Transaction } from "@/lib/infra/database";
+import { notice } from "@/lib/infra/events";
+import type { Action } from "@/lib/infra/generated/client";
 import { newId, sha256 } from "@/lib/infra/hash";
-import { enqueue } from "@/lib/infra/queue";
-import { appendAudit } from "../audit/append-audit";
-import { queueDeliveries } from "../notifications/deliveries";
-import { wakeThread } from "../threads/lock-thread";
+import { job } from "@/lib/infra/queue";
 import {
-  ACTION_ROW,
-  type ActionRow,
-  type Circumstances,
-  currentRevision,
-  type Draft,
-  termsOf,
-} from "./action-row";
+  assign,
+  commit,
+  databaseNow,
+  empty,
+  insert,
+  isUnmet,
+  type Part,
+  type Sql,
+  sql,
+} from "@/lib/infra/sql";
+import { auditEntry } from "../audit/append-audit";
+import { deliveries } from "../notifications/deliveries";
+import { wake } from "../threads/lock-thread";
+import { type ActionRow, currentRevision, type Draft, isOverdue, readActions, termsOf } from "./action-row";
 import type { Change, Command, Commands, Transition } from "./commands";
 import { abandon, CANCELLABLE, cancel, claim, expire, report } from "./running";
 import { decide, resolve, revise } from "./signing";
 
-// The only module that writes an action. Each change commits with its audit entry, its notice and its jobs.
+// The only module that writes an action. Each change is one statement, with its audit entry, its notice and its jobs.
 
 export type Proposal = Draft &
-  Pick<ActionView, "kind" | "agent" | "subagentPath" | "tool" | "stepId" | "batchId" | "schema"> &
-  Pick<Action, "threadId" | "familyId" | "key" | "callKey" | "requesterId" | "ownerId" | "askerIds"> & {
+  Pick<
+    ActionView,
+    "kind" | "agent" | "subagentPath" | "tool" | "stepId" | "batchId" | "schema" | "requester"
+  > &
+  Pick<Action, "threadId" | "familyId" | "key" | "callKey" | "ownerId" | "askerIds"> & {
     request?: RequestPlace;
     rewrites: Rewrite[];
     schemaHash: string | null;
@@ -38,52 +45,34 @@ export type Proposal = Draft &
     repeatable: boolean;
   };
 
-type Waiter = Pick<Thread, "dueAt" | "stoppedAt">;
+/** How a change is committed: in a transaction that has locked the thread, or by a run, whose `fence` locks it. */
+export type Via = { tx?: Transaction; fence?: Part };
 
+const UNCHANGED = "the action is as it was read";
 const FINISHED: ActionStatus[] = ["succeeded", "failed", "cancelled"];
 
-const TRANSITIONS: { [Type in keyof Commands]: Transition<Type> } = {
-  decide,
-  resolve,
-  revise,
-  claim,
-  report,
-  abandon,
-  cancel,
-  expire,
-};
+// biome-ignore format: a list
+const TRANSITIONS: { [Type in keyof Commands]: Transition<Type> } = { decide, resolve, revise, claim, report, abandon, cancel, expire };
 
 function transition<Type extends keyof Commands>(
   row: ActionRow,
   command: { type: Type } & Commands[Type],
-  circumstances: Circumstances,
+  now: Date,
 ): Change | undefined {
-  return TRANSITIONS[command.type](row, command, circumstances);
-}
-
-/** What every entry says of the action as it stands afterwards, so that the trail alone gives its state. */
-function standingOf(row: ActionRow): JsonObject {
-  const { tool, summary, status, revision, attempt, edited } = row;
-  const summaryOutdated = !currentRevision(row).judged;
-  return {
-    tool,
-    summary,
-    status,
-    revision,
-    attempt,
-    ...(edited && { edited }),
-    ...(summaryOutdated && { summaryOutdated }),
-  };
+  return TRANSITIONS[command.type](row, command, now);
 }
 
 /** Safe to repeat. */
-export async function setTimers(
-  tx: Transaction,
-  { id: actionId, createdAt, expiresAt }: Pick<Action, "id" | "createdAt" | "expiresAt">,
-): Promise<void> {
-  if (!expiresAt) return;
-  await enqueue(tx, "expire", { actionId }, { key: actionId, runAt: expiresAt });
-  await enqueue(tx, "warn", { actionId }, { key: actionId, runAt: warningTime(createdAt, expiresAt) });
+export function timers({
+  id: actionId,
+  createdAt,
+  expiresAt,
+}: Pick<Action, "id" | "createdAt" | "expiresAt">): Sql[] {
+  if (!expiresAt) return [];
+  return [
+    job("expire", { actionId }, { key: actionId, runAt: expiresAt }),
+    job("warn", { actionId }, { key: actionId, runAt: warningTime(createdAt, expiresAt) }),
+  ];
 }
 
 /** Webhooks hear when an action comes to wait for people, and when an edit makes it wait for others. */
@@ -93,62 +82,61 @@ function comesToWait(before: ActionRow | undefined, after: ActionRow): boolean {
   return old.approvals !== terms.approvals || !jsonEqual(old.reviewers, terms.reviewers);
 }
 
-async function tell(
-  tx: Transaction,
-  before: ActionRow | undefined,
-  after: ActionRow,
-  entry: Change["entry"],
-  at: Date,
-): Promise<void> {
-  const { id: actionId, threadId, ownerId, status } = after;
-  if (after.expiresAt?.getTime() !== before?.expiresAt?.getTime()) await setTimers(tx, after);
+/** Every entry says how the action stands afterwards, so that the trail alone gives its state. */
+function tell(before: ActionRow | undefined, after: ActionRow, entry: Change["entry"], at: Date): Part[] {
+  const { id: actionId, threadId, ownerId, tool, summary, status, revision, attempt, edited } = after;
+  const marks = {
+    ...(edited && { edited }),
+    ...(!currentRevision(after).judged && { summaryOutdated: true }),
+  };
+  const details = { tool, summary, status, revision, attempt, ...marks, ...entry.details };
+  const waits = (status === "pending" || status === "unknown") && comesToWait(before, after);
   const event = { type: "action", threadId, actionId } as const;
-  await publish(tx, { type: "live", event, audience: { ownerId, hasActions: true } });
-  await appendAudit(tx, {
-    ...entry,
-    at,
-    threadId,
-    actionId,
-    details: { ...standingOf(after), ...entry.details },
-  });
-  // After the entry, since everything locks the trail before a webhook.
-  if ((status === "pending" || status === "unknown") && comesToWait(before, after))
-    await queueDeliveries(tx, `action.${status}`, actionId);
+  return [
+    ...(after.expiresAt?.getTime() === before?.expiresAt?.getTime() ? [] : timers(after)),
+    notice({ type: "live", event, audience: { ownerId, hasActions: true } }),
+    auditEntry({ ...entry, at, threadId, actionId, details }),
+    // After the entry, since everything locks the trail before a webhook.
+    ...(waits ? [deliveries(`action.${status}`, actionId)] : []),
+  ];
 }
 
-/** Makes the action, unless its key has one already. The caller holds the lock of its thread, if it has one. */
-export async function propose(tx: Transaction, proposal: Proposal): Promise<ActionRow> {
-  const { args, input, terms, expiresInMs, schema, files, rewrites, ...fields } = proposal;
-  const { threadId, agent, key, kind, subagentPath, requesterId, askerIds, summary, request } = fields;
-  const existing = await tx.action.findFirst({ ...ACTION_ROW, where: { threadId, agent, key } });
-  if (existing) return existing;
+/** Makes the action, unless its key has one already. */
+export async function propose(proposal: Proposal, { tx, fence }: Via = {}): Promise<ActionRow> {
+  const { args, input, terms, expiresInMs, schema, files, rewrites, requester, request, ...fields } =
+    proposal;
+  const { threadId, agent, key, kind, subagentPath, askerIds, summary } = fields;
+  const existing = async (): Promise<ActionRow | undefined> =>
+    (await readActions(sql`a."threadId" = ${threadId} AND a.key = ${key}`, { tx, withStored: true }))[0];
+  // An unmet guard would end a transaction.
+  const known = tx && (await existing());
+  if (known) return known;
 
-  const now = await databaseNow(tx);
+  const [id, now] = [newId(), databaseNow()];
   const expiresAt = expiresInMs === null ? null : new Date(now.getTime() + expiresInMs);
   const filesText = files && toJsonText(files);
-  const revision = { number: 1, args: toJsonText(args), input: input && toJsonText(input), summary, terms };
-  const row = await tx.action.create({
-    ...ACTION_ROW,
-    data: {
-      ...fields,
-      id: newId(),
-      tool: storable(fields.tool),
-      status: terms.approvals === 0 ? "approved" : "pending",
-      decidedAt: terms.approvals === 0 ? now : null,
-      createdAt: now,
-      expiresAt,
-      schema: schema && toJsonText(schema),
-      files: filesText,
-      rewrites: toJsonText(rewrites),
-      revisions: { createMany: { data: { ...revision, createdAt: now } } },
-    },
-  });
+  const texts = { args: toJsonText(args), input: input && toJsonText(input) };
+  const revision = { ...texts, actionId: id, number: 1, summary, terms, judged: true, createdAt: now };
+  const action = {
+    ...fields,
+    id,
+    tool: storable(fields.tool),
+    status: terms.approvals === 0 ? ("approved" as const) : ("pending" as const),
+    requesterId: requester.id,
+    request: request ?? null,
+    schema: schema && toJsonText(schema),
+    rewrites: toJsonText(rewrites),
+    createdAt: now,
+    decidedAt: terms.approvals === 0 ? now : null,
+    expiresAt,
+  };
+  const row: ActionRow = { ...UNTOUCHED, ...action, requester, revisions: [revision] };
   const details: JsonObject = {
     kind,
     agent,
     subagentPath,
     args,
-    requesterId,
+    requesterId: requester.id,
     askerIds,
     terms,
     expiresAt: expiresAt?.toISOString() ?? null,
@@ -156,88 +144,136 @@ export async function propose(tx: Transaction, proposal: Proposal): Promise<Acti
     ...(rewrites.length > 0 && { rewrites }),
     ...(filesText && { filesHash: sha256(filesText) }),
   };
-  await tell(tx, undefined, row, { type: "action.proposed", details }, now);
-  return row;
+  const [made] = insert("actions", [{ ...action, files: filesText }], "ON CONFLICT DO NOTHING") as [Sql];
+  const told = tell(undefined, row, { type: "action.proposed", details }, now);
+  try {
+    await commit(
+      [fence ?? [], { guard: UNCHANGED, part: made }, insert("revisions", [revision]), told].flat(),
+      tx,
+    );
+    return row;
+  } catch (error) {
+    if (!isUnmet(error, UNCHANGED)) throw error;
+    return (await existing()) as ActionRow;
+  }
 }
 
-/** Locks the thread before the action, which is the order that runs take, and then reads the clock. */
-async function lock(tx: Transaction, id: string): Promise<Waiter & { now: Date }> {
-  const [locked] = await tx.$queryRaw<(Waiter & { now: Date })[]>`
-    SELECT *, clock_timestamp() AS now FROM (
-      SELECT t.* FROM actions a LEFT JOIN LATERAL (
-        SELECT "dueAt", "stoppedAt" FROM threads WHERE id = a."threadId" FOR NO KEY UPDATE
-      ) t ON true WHERE a.id = ${id} FOR NO KEY UPDATE OF a
-    ) locked`;
-  if (!locked) throw new AppError("not_found", "There is no such action.");
-  return locked;
-}
+// biome-ignore format: a list
+const UNTOUCHED = { version: 0, position: 0, revision: 1, attempt: 0, edited: false, threadDeleted: false, stopped: false, stored: null, outcome: null, startedAt: null, finishedAt: null, decisions: [], attempts: [] };
 
-async function write(tx: Transaction, row: ActionRow, change: Change, now: Date): Promise<ActionRow> {
+/** The row after a change, and the parts that write it if neither it nor its deadline has moved since it was read. */
+function written(
+  row: ActionRow,
+  change: Change,
+  now: Date,
+  { tx }: Via,
+): { after: ActionRow; parts: Part[] } {
   const { id: actionId } = row;
   const { status = row.status } = change.set;
   if (status !== row.status && !mayFollow(row.status, status))
     throw new Error(`An action cannot go from ${row.status} to ${status}`);
-  const revision = change.revision && { ...change.revision, actionId };
-  const attempt = change.attempt && { ...change.attempt, actionId };
   const { actor } = change.entry;
-  const decision = change.decision &&
-    actor && { ...change.decision, actionId, userId: actor.id, createdAt: now };
+  const revisions = change.revision ? [{ ...change.revision, actionId }] : [];
+  const decisions =
+    change.decision && actor ? [{ ...change.decision, actionId, userId: actor.id, createdAt: now }] : [];
+  const attempt = change.attempt && { ...change.attempt, actionId };
   const isNewAttempt = attempt && attempt.number > row.attempt;
   const data = {
     ...change.set,
-    ...(revision && { revision: revision.number, summary: revision.summary }),
+    ...(change.revision && { revision: change.revision.number, summary: change.revision.summary }),
     ...(isNewAttempt && { attempt: attempt.number, startedAt: attempt.startedAt }),
+    version: row.version + 1,
     decidedAt: status === "pending" ? null : (row.decidedAt ?? now),
     finishedAt: FINISHED.includes(status) ? (row.finishedAt ?? now) : null,
   };
-  await tx.action.updateMany({ where: { id: actionId }, data });
-  if (revision) await tx.revision.createMany({ data: { ...revision, terms: revision.terms ?? {} } });
-  if (decision) await tx.decision.createMany({ data: decision });
-  if (isNewAttempt) await tx.attempt.createMany({ data: attempt });
-  else if (attempt)
-    await tx.attempt.updateMany({ where: { actionId, number: attempt.number }, data: attempt });
+  // A transaction has just read it, under a lock, and an unmet guard would end that.
+  const onTime = tx
+    ? empty
+    : sql`AND coalesce("expiresAt" <= clock_timestamp(), false) = ${isOverdue(row, now)}`;
+  const update = sql`
+    UPDATE actions SET ${assign("actions", data)} WHERE id = ${actionId} AND version = ${row.version} ${onTime} RETURNING 1`;
+  const user = { id: actor?.id ?? "", name: actor?.name ?? "" };
   return {
-    ...row,
-    ...data,
-    revisions: revision ? [...row.revisions, revision] : row.revisions,
-    decisions: decision
-      ? [...row.decisions, { ...decision, user: { id: actor.id, name: actor.name } }]
-      : row.decisions,
-    attempts: attempt ? row.attempts.toSpliced(attempt.number - 1, 1, attempt) : row.attempts,
+    after: {
+      ...row,
+      ...data,
+      revisions: [...row.revisions, ...revisions],
+      decisions: [...row.decisions, ...decisions.map((decision) => ({ ...decision, user }))],
+      attempts: attempt ? row.attempts.toSpliced(attempt.number - 1, 1, attempt) : row.attempts,
+    },
+    parts: [
+      { guard: UNCHANGED, part: update },
+      ...insert("revisions", revisions),
+      ...insert("decisions", decisions),
+      ...insert("attempts", attempt ? [attempt] : [], ATTEMPT_GOES_ON),
+    ],
   };
 }
 
-/** Carries out a command, and gives the action as it then stands. */
-export async function apply(tx: Transaction, actionId: string, command: Command): Promise<ActionRow> {
-  const { now, dueAt, stoppedAt } = await lock(tx, actionId);
-  const before = await tx.action.findUniqueOrThrow({ ...ACTION_ROW, where: { id: actionId } });
-  const change = transition(before, command, { now, stopped: stoppedAt !== null });
-  if (!change) return before;
-  const after = await write(tx, before, change, now);
-  const { threadId, threadDeleted } = after;
-  if (change.wakes && threadId && !threadDeleted && !stoppedAt) await wakeThread(tx, { id: threadId, dueAt });
-  await tell(tx, before, after, change.entry, now);
-  return after;
+const ATTEMPT_GOES_ON = `ON CONFLICT ("actionId", number) DO UPDATE SET ("claimId", "claimedBy", status, outcome, late, "endedAt") =
+  (EXCLUDED."claimId", EXCLUDED."claimedBy", EXCLUDED.status, EXCLUDED.outcome, EXCLUDED.late, EXCLUDED."endedAt")`;
+
+/** Locks the thread before the action, which is the order that runs take. A run needs no waking by its own change. */
+function threadParts(
+  { threadId, threadDeleted, stopped }: ActionRow,
+  change: Change,
+  fence: Via["fence"],
+): Part[] {
+  if (fence) return [fence];
+  if (!threadId || threadDeleted) return [];
+  const part = sql`SELECT FROM threads WHERE id = ${threadId} AND ("stoppedAt" IS NOT NULL) = ${stopped} FOR NO KEY UPDATE`;
+  return [{ guard: UNCHANGED, part }, ...(change.wakes && !stopped ? wake(threadId) : [])];
 }
 
-export type Named = Pick<Action, "key" | "callKey" | "request">;
+/**
+ * Carries out a command, and gives the action as it then stands. It starts from the row that it is given, and
+ * reads it again if that turns out to be stale.
+ */
+export async function apply(
+  target: string | ActionRow,
+  command: Command,
+  { tx, fence }: Via = {},
+): Promise<ActionRow> {
+  const id = typeof target === "string" ? target : target.id;
+  for (let given = typeof target === "string" || tx ? undefined : target; ; given = undefined) {
+    const [before] = given ? [given] : await readActions(sql`a.id = ${id}`, { tx });
+    if (!before) throw new AppError("not_found", "There is no such action.");
+    const now = databaseNow();
+    const change = transition(before, command, now);
+    if (!change && given) continue;
+    if (!change) return before;
+    const { after, parts } = written(before, change, now, { tx });
+    try {
+      await commit(
+        [...threadParts(before, change, fence), ...parts, ...tell(before, after, change.entry, now)],
+        tx,
+      );
+      return after;
+    } catch (error) {
+      if (!isUnmet(error, UNCHANGED)) throw error;
+    }
+  }
+}
 
-/** Abandons what is running, or cancels what has yet to run or to finish, in a locked thread. */
+/** Abandons what is running in a thread, or cancels what has yet to run or to finish. */
 export async function applyToThread(
-  tx: Transaction,
   threadId: string,
   command: Extract<Command, { type: "abandon" | "cancel" }>,
-  isSpared: (action: Named) => boolean = () => false,
+  tx: Transaction,
 ): Promise<void> {
+  const status = { in: command.type === "cancel" ? CANCELLABLE : ["running" as const] };
   const open = await tx.action.findMany({
-    where: { threadId, status: { in: command.type === "cancel" ? CANCELLABLE : ["running"] } },
-    select: { id: true, key: true, callKey: true, request: true },
+    where: { threadId, status },
+    select: { id: true },
     orderBy: { position: "asc" },
   });
-  for (const action of open) if (!isSpared(action)) await apply(tx, action.id, command);
+  for (const { id } of open) await apply(id, command, { tx });
 }
 
 /** Parts the settled actions of a deleted thread from it. The deletion's own entry is the record of this. */
 export async function forgetThread(tx: Transaction, threadId: string): Promise<void> {
-  await tx.action.updateMany({ where: { threadId }, data: { threadDeleted: true, stored: null } });
+  await tx.action.updateMany({
+    where: { threadId },
+    data: { threadDeleted: true, stored: null, version: { increment: 1 } },
+  });
 }

@@ -27,7 +27,7 @@ export function withoutRetry(cause: string): Change {
   };
 }
 
-export const expire: Transition<"expire"> = (row, _command, { now }) => {
+export const expire: Transition<"expire"> = (row, _command, now) => {
   if (!isOverdue(row, now) || (row.status !== "pending" && row.status !== "approved")) return;
   if (row.attempt > 0) return withoutRetry("Its deadline passed before it could run again.");
   return { entry: { type: "action.expired", details: {} }, set: { status: "expired" }, wakes: true };
@@ -39,14 +39,14 @@ function newAttempt(row: ActionRow, claimId: string, claimedBy: string | null, n
   return { ...unended, actionId, number: attempt + 1, revision, claimId, claimedBy, status: "running" };
 }
 
-export const claim: Transition<"claim"> = (row, { claimId, by, args }, circumstances) => {
+export const claim: Transition<"claim"> = (row, { claimId, by, args }, now) => {
   if ((row.status !== "approved" && row.status !== "paused") || !jsonEqual(args, currentArgs(row))) return;
   const paused = row.status === "paused" ? row.attempts.at(-1) : undefined;
-  if (!paused && isOverdue(row, circumstances.now)) return expire(row, {}, circumstances);
+  if (!paused && isOverdue(row, now)) return expire(row, {}, now);
   // Format 1 let one person have anything run again.
   if (!paused && approverIds(row).length < approvalsNeeded(row))
     return withoutRetry("Too few people have asked to run it again.");
-  const attempt = paused ?? newAttempt(row, claimId, by, circumstances.now);
+  const attempt = paused ?? newAttempt(row, claimId, by, now);
   return {
     entry: { type: "action.started", details: { args } },
     set: { status: "running" },
@@ -58,7 +58,7 @@ function ended(attempt: Attempt, status: ActionStatus, outcome: string | null, n
   return { ...attempt, status, outcome, endedAt: status === "paused" ? null : now };
 }
 
-export const report: Transition<"report"> = (row, { claimId, status, ...given }, { now }) => {
+export const report: Transition<"report"> = (row, { claimId, status, ...given }, now) => {
   const attempt = row.attempts.find((one) => one.claimId === claimId);
   const text = given.outcome === undefined ? null : abridged(given.outcome);
   const outcome = text === null ? null : toJsonText(text);
@@ -87,7 +87,7 @@ export const report: Transition<"report"> = (row, { claimId, status, ...given },
   };
 };
 
-export const abandon: Transition<"abandon"> = (row, { cause, mayHaveStarted }, { now }) => {
+export const abandon: Transition<"abandon"> = (row, { cause, mayHaveStarted }, now) => {
   const doubted: ActionStatus[] = mayHaveStarted && !row.repeatable ? ["approved", "paused"] : [];
   if (row.status !== "running" && !doubted.includes(row.status)) return;
   const attempt = (row.status !== "approved" && row.attempts.at(-1)) || newAttempt(row, "", null, now);
@@ -103,7 +103,7 @@ export const abandon: Transition<"abandon"> = (row, { cause, mayHaveStarted }, {
 
 export const CANCELLABLE: ActionStatus[] = ["pending", "approved", "paused"];
 
-export const cancel: Transition<"cancel"> = (row, { cause, actor }, { now }) => {
+export const cancel: Transition<"cancel"> = (row, { cause, actor }, now) => {
   if (!CANCELLABLE.includes(row.status)) return;
   if (row.status === "approved" && row.attempt > 0) return withoutRetry(`It has not run again. ${cause}`);
   const outcome = toJsonText(cause);

@@ -42,15 +42,15 @@ function revisionFrom(
   };
 }
 
-export const decide: Transition<"decide"> = (row, command, circumstances) => {
+export const decide: Transition<"decide"> = (row, command, now) => {
   const { actor, value, edit, preview } = command;
   assertOpenTo(actor, row, command.decision, command.revision);
-  if (isOverdue(row, circumstances.now)) throw alreadySettled({ ...row, status: "expired" });
+  if (isOverdue(row, now)) throw alreadySettled({ ...row, status: "expired" });
   const weighed = edit && weighEdit(actor, row, edit);
-  const made = edit && weighed?.changed ? revisionFrom(row, edit, circumstances.now) : undefined;
+  const made = edit && weighed?.changed ? revisionFrom(row, edit, now) : undefined;
   // An edit that changes nothing is an approval of what is there.
   const type = edit && !made ? "approve" : command.decision;
-  const unavailable = whyUnavailable(actor, row, type, circumstances);
+  const unavailable = whyUnavailable(actor, row, type, now);
   if (unavailable) throw new AppError("conflict", unavailable);
 
   const counts = made ? Boolean(edit?.seen && !weighed?.restriction) : type === "approve";
@@ -80,7 +80,7 @@ export const decide: Transition<"decide"> = (row, command, circumstances) => {
   };
 };
 
-export const resolve: Transition<"resolve"> = (row, { actor, outcome, attempt, revision }, circumstances) => {
+export const resolve: Transition<"resolve"> = (row, { actor, outcome, attempt, revision }, now) => {
   const forbidden = whyForbidden(actor, subjectOf(row), outcome);
   if (forbidden) throw new AppError("forbidden", forbidden);
   if (row.status === "pending")
@@ -94,7 +94,7 @@ export const resolve: Transition<"resolve"> = (row, { actor, outcome, attempt, r
     const advice = `Look at revision ${row.revision}, and name that one.`;
     throw new AppError("conflict", `It would now run with other values than last time. ${advice}`);
   }
-  const unavailable = whyUnavailable(actor, row, outcome, circumstances);
+  const unavailable = whyUnavailable(actor, row, outcome, now);
   if (unavailable) throw new AppError("conflict", unavailable);
 
   const counts = outcome === "retry";
@@ -110,7 +110,7 @@ export const resolve: Transition<"resolve"> = (row, { actor, outcome, attempt, r
   return { ...recorded, set: { status: "approved", stored: null, outcome: null }, wakes: true };
 };
 
-export const revise: Transition<"revise"> = (row, { revision, draft }, { now }) => {
+export const revise: Transition<"revise"> = (row, { revision, draft }, now) => {
   if (row.status !== "approved" || revision !== row.revision) return;
   const [old, terms] = [termsOf(row), termsAfter(row, draft)];
   const hasSameArgs = jsonEqual(draft.args, currentArgs(row));

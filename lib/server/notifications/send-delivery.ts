@@ -5,10 +5,11 @@ import { spellInvisible } from "@/lib/domain/invisible-characters";
 import { fromJsonText, toJsonText } from "@/lib/domain/json";
 import { oneLine } from "@/lib/domain/text";
 import { db } from "@/lib/infra/database";
-import { type Delivery, Prisma, type Webhook } from "@/lib/infra/generated/client";
+import type { Delivery, Prisma, Webhook } from "@/lib/infra/generated/client";
 import { seal, unseal } from "@/lib/infra/seal";
 import { settings } from "@/lib/infra/settings";
-import { scheduleDeliveries } from "./deliveries";
+import { query, sql } from "@/lib/infra/sql";
+import { DELIVERY_JOB } from "./deliveries";
 
 /** Where a webhook's messages go. Slack's have no secret but the URL. */
 export type Target = {
@@ -155,11 +156,8 @@ export async function sendDelivery(id: string, stopping: AbortSignal): Promise<v
   const failure = await post(webhook, { ...due, ...data }, stopping);
   const pause = RETRY_SECONDS[due.attempts];
   const seconds = failure && pause ? Math.max(pause, failure.waitSeconds ?? 0) : null;
-  await scheduleDeliveries(
-    db(),
-    Prisma.sql`
+  await query(sql`
       UPDATE deliveries SET "dueAt" = now() + make_interval(secs => ${seconds}), error = ${failure?.error ?? null},
         "deliveredAt" = CASE WHEN ${!failure} THEN now() END
-      WHERE id = ${id} AND "deliveredAt" IS NULL RETURNING *`,
-  );
+      WHERE id = ${id} AND "deliveredAt" IS NULL RETURNING ${DELIVERY_JOB}`);
 }

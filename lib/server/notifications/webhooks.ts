@@ -13,11 +13,12 @@ import { LIMITS } from "@/lib/domain/limits";
 import { type Actor, can, requirePermission } from "@/lib/domain/people";
 import { oneLine } from "@/lib/domain/text";
 import { db, type Transaction, transaction } from "@/lib/infra/database";
-import { type Delivery, Prisma, type Webhook } from "@/lib/infra/generated/client";
+import type { Delivery, Webhook } from "@/lib/infra/generated/client";
 import { newId } from "@/lib/infra/hash";
 import { settings } from "@/lib/infra/settings";
+import { query, sql } from "@/lib/infra/sql";
 import { appendAudit } from "../audit/append-audit";
-import { scheduleDeliveries } from "./deliveries";
+import { DELIVERY_JOB } from "./deliveries";
 import { sealTarget, testBody } from "./send-delivery";
 
 export const createWebhookSchema = z.object({
@@ -120,11 +121,11 @@ export function removeWebhook(actor: Actor, input: Input): Promise<void> {
 export function testWebhook(actor: Actor, input: Input): Promise<void> {
   return withWebhook(actor, input, (tx, { id: webhookId, kind }) => {
     const [id, body] = [newId(), testBody(kind, settings.get().origin)];
-    return scheduleDeliveries(
-      tx,
-      Prisma.sql`
+    return query(
+      sql`
         INSERT INTO deliveries (id, key, "webhookId", event, body, "dueAt")
-        VALUES (${id}, ${id}, ${webhookId}, 'webhook.test', ${body}, now()) RETURNING *`,
+        VALUES (${id}, ${id}, ${webhookId}, 'webhook.test', ${body}, now()) RETURNING ${DELIVERY_JOB}`,
+      tx,
     );
   });
 }
@@ -132,9 +133,9 @@ export function testWebhook(actor: Actor, input: Input): Promise<void> {
 /** Tries each message that has failed once more, now. */
 export function retryWebhook(actor: Actor, input: Input): Promise<void> {
   return withWebhook(actor, input, (tx, { id: webhookId }) =>
-    scheduleDeliveries(
+    query(
+      sql`UPDATE deliveries SET "dueAt" = now() WHERE "webhookId" = ${webhookId} AND error IS NOT NULL RETURNING ${DELIVERY_JOB}`,
       tx,
-      Prisma.sql`UPDATE deliveries SET "dueAt" = now() WHERE "webhookId" = ${webhookId} AND error IS NOT NULL RETURNING *`,
     ),
   );
 }

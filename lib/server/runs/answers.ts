@@ -9,9 +9,9 @@ import { fromOptionalJsonText, type Json, type JsonObject } from "@/lib/domain/j
 import type { Transaction } from "@/lib/infra/database";
 import type { Thread } from "@/lib/infra/generated/client";
 import { newId } from "@/lib/infra/hash";
-import { currentArgs, requestOf } from "../ledger/action-row";
+import { sql } from "@/lib/infra/sql";
+import { type ActionRow, currentArgs, readActions, requestOf } from "../ledger/action-row";
 import { apply } from "../ledger/ledger";
-import { GATE_ROW, type GateRow } from "./gate-store";
 
 const EXPIRED = "This expired before anyone approved it.";
 const FOUND = {
@@ -25,7 +25,7 @@ export function isRequestAsQuestion(args: JsonObject): boolean {
   return readApprovalRequest(Array.isArray(args.question) ? args.question : args) !== undefined;
 }
 
-function answerOf(row: GateRow): RequestAnswer | undefined {
+function answerOf(row: ActionRow): RequestAnswer | undefined {
   const { status, tool, edited, stored } = row;
   if (status === "approved" || status === "paused")
     return { type: edited ? "edit" : "approve", tool, args: currentArgs(row) };
@@ -38,22 +38,20 @@ function answerOf(row: GateRow): RequestAnswer | undefined {
 }
 
 /** No gate stands between an answer and middleware, so its approval is spent as it is handed over. */
-async function spend(tx: Transaction, row: GateRow, by: string): Promise<RequestAnswer | undefined> {
+async function spend(tx: Transaction, row: ActionRow, by: string): Promise<RequestAnswer | undefined> {
   const claimId = newId();
-  const { status } = await apply(tx, row.id, { type: "claim", claimId, by, args: currentArgs(row) });
+  const { status } = await apply(row, { type: "claim", claimId, by, args: currentArgs(row) }, { tx });
   if (status !== "running") return answerOf({ ...row, status });
-  await apply(tx, row.id, {
-    type: "report",
-    claimId,
-    status: "succeeded",
-    outcome: HANDED_OVER,
-    freesKey: true,
-  });
+  await apply(
+    row,
+    { type: "report", claimId, status: "succeeded", outcome: HANDED_OVER, freesKey: true },
+    { tx },
+  );
   return answerOf(row);
 }
 
 /** What the `interrupt()` with these actions returns. A request has no answer until each of its calls has. */
-async function resumeValue(tx: Transaction, rows: GateRow[], by: string): Promise<Json | undefined> {
+async function resumeValue(tx: Transaction, rows: ActionRow[], by: string): Promise<Json | undefined> {
   const request = rows[0] && requestOf(rows[0]);
   if (!request || rows.length < request.count || !rows.every(answerOf)) return;
   const answers: RequestAnswer[] = [];
@@ -68,8 +66,8 @@ async function resumeValue(tx: Transaction, rows: GateRow[], by: string): Promis
 /** The answers to a locked thread's interrupts, for the run that is about to deliver them. */
 export async function takeAnswers(tx: Transaction, thread: Thread, ids: string[]): Promise<Answers> {
   const taken: Answers = { answers: {}, granted: [] };
-  const OR = ids.map((id) => ({ key: { startsWith: id } }));
-  const rows = await tx.action.findMany({ ...GATE_ROW, where: { threadId: thread.id, OR } });
+  const where = sql`a."threadId" = ${thread.id} AND split_part(a.key, '#', 1) = ANY(${ids}::text[])`;
+  const rows = await readActions(where, { tx, withStored: true });
   const byKey = new Map(rows.map((row) => [row.key, row]));
   for (const id of ids) {
     const question = byKey.get(id);

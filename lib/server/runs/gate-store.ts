@@ -7,47 +7,48 @@ import {
   RunHalted,
 } from "@/lib/agent/run/run-contract";
 import { fromJsonText, fromOptionalJsonText, type JsonObject, jsonEqual } from "@/lib/domain/json";
+import type { Person } from "@/lib/domain/people";
 import type { UserBody } from "@/lib/domain/step";
-import { db, isOutage, type Transaction, transaction } from "@/lib/infra/database";
-import type { Prisma, Thread } from "@/lib/infra/generated/client";
+import { db, isOutage } from "@/lib/infra/database";
 import { newId } from "@/lib/infra/hash";
 import { log } from "@/lib/infra/log";
+import { sql } from "@/lib/infra/sql";
 import { rewritesOf } from "../forks/rewrites";
-import { type ActionRow, currentArgs, currentRevision } from "../ledger/action-row";
-import { apply, propose } from "../ledger/ledger";
-import { lineageOf, stepSources } from "../steps/lineage";
+import { type ActionRow, currentArgs, currentRevision, readActions } from "../ledger/action-row";
+import type { Command } from "../ledger/commands";
+import { apply, type Proposal as LedgerProposal, propose, type Via } from "../ledger/ledger";
+import { lineageOf, readSteps } from "../steps/lineage";
 import { type Lease, RETRY_MS } from "./lease";
 
-/** In a fork, the latest message may be someone else's, who must not then count as a second person. */
-async function inheritedAuthor(tx: Transaction, thread: Thread): Promise<string[]> {
-  if (lineageOf(thread).length === 0) return [];
-  const message = await tx.step.findFirst({
-    where: { kind: "user", parentId: null, OR: stepSources(thread) },
-    orderBy: { seq: "desc" },
-    select: { body: true },
-  });
-  return message ? [fromJsonText<UserBody>(message.body).author.id] : [];
+/** What an action must keep of its thread. In a fork, those who wrote its latest message or rewrote a step have asked too. */
+export async function origins(
+  lease: Lease,
+  requester: Person,
+): Promise<Omit<LedgerProposal, keyof Proposal>> {
+  const { id: threadId, familyId, agent, ownerId } = lease.thread;
+  const where = { kind: "user", parentId: null } as const;
+  const [message] =
+    lineageOf(lease.thread).length > 0
+      ? await readSteps(lease.thread, { where, order: "desc", take: 1 })
+      : [];
+  const rewrites = await rewritesOf(db(), lease.thread);
+  const others = [
+    message ? fromJsonText<UserBody>(message.body).author : requester,
+    ...rewrites.map(({ by }) => by),
+  ];
+  const askerIds = [...new Set([ownerId, requester.id, ...others.map(({ id }) => id)])];
+  return {
+    threadId,
+    familyId,
+    agent,
+    ownerId,
+    askerIds,
+    rewrites,
+    requester: { id: requester.id, name: requester.name },
+  };
 }
 
-/** Gives the ledger a proposal, with all that it must keep of the thread. */
-export async function openAction(tx: Transaction, lease: Lease, proposal: Proposal): Promise<ActionRow> {
-  const { id: threadId, familyId, agent, ownerId, requesterId } = lease.thread;
-  const rewrites = await rewritesOf(tx, lease.thread);
-  const others = [...(await inheritedAuthor(tx, lease.thread)), ...rewrites.map(({ by }) => by.id)];
-  const askerIds = [...new Set([ownerId, requesterId, ...others])];
-  await tx.thread.updateMany({ where: { id: threadId, hasActions: false }, data: { hasActions: true } });
-  lease.thread = { ...lease.thread, hasActions: true };
-  return propose(tx, { ...proposal, threadId, familyId, agent, ownerId, requesterId, askerIds, rewrites });
-}
-
-export const GATE_ROW = {
-  omit: { files: true },
-  include: { revisions: { orderBy: { number: "asc" } } },
-} as const satisfies Prisma.ActionDefaultArgs;
-
-export type GateRow = Prisma.ActionGetPayload<typeof GATE_ROW>;
-
-function toGateAction(row: GateRow): GateAction {
+function toGateAction(row: ActionRow): GateAction {
   const args = currentArgs(row);
   const { input, judged } = currentRevision(row);
   return {
@@ -68,70 +69,100 @@ function toGateAction(row: GateRow): GateAction {
   };
 }
 
-/** Safe to repeat, since a claim whose answer was lost is known by its id. */
+/** Marks all as running or none. It is safe to repeat, since a claim whose answer was lost is known by its id. */
 async function claimAll(
-  tx: Transaction,
-  actions: GateAction[],
+  rows: ActionRow[],
   claimId: string,
   by: string,
-): Promise<boolean> {
+  via: Via,
+): Promise<ActionRow[] | null> {
   const isOurs = ({ status, attempts }: ActionRow): boolean =>
     status === "running" && attempts.at(-1)?.claimId === claimId;
-  for (const { id } of actions.slice(1)) {
-    const row = await apply(tx, id, { type: "expire" });
-    if (row.status !== "approved" && row.status !== "paused" && !isOurs(row)) return false;
+  for (const other of rows.slice(1)) {
+    const row = await apply(other, { type: "expire" }, via);
+    if (row.status !== "approved" && row.status !== "paused" && !isOurs(row)) return null;
   }
-  for (const [index, { id, args }] of actions.entries()) {
-    if (isOurs(await apply(tx, id, { type: "claim", claimId, by, args }))) continue;
-    if (index === 0) return false;
-    throw new RunHalted("An action is no longer approved");
+  const claimed: ActionRow[] = [];
+  for (const row of rows) {
+    const after = await apply(row, { type: "claim", claimId, by, args: currentArgs(row) }, via);
+    if (isOurs(after)) claimed.push(after);
+    else if (claimed.length === 0) return null;
+    else throw new RunHalted("An action is no longer approved");
   }
-  return true;
+  return claimed;
 }
 
 /** It needs no lease, and waits out an outage even after its run has ended. */
-async function reportAll(actions: GateAction[], claimId: string, report: Report): Promise<void> {
-  for (;;) {
-    try {
-      return await transaction(async (tx) => {
-        for (const { id } of actions) await apply(tx, id, { type: "report", claimId, ...report });
-      });
-    } catch (error) {
-      if (!isOutage(error)) {
-        log.error({ err: error, actionId: actions[0]?.id }, "A tool's result could not be recorded");
-        throw error;
+async function reportAll(rows: ActionRow[], claimId: string, report: Report): Promise<void> {
+  for (const row of rows) {
+    for (;;) {
+      try {
+        await apply(row, { type: "report", claimId, ...report });
+        break;
+      } catch (error) {
+        if (!isOutage(error)) {
+          log.error({ err: error, actionId: row.id }, "A tool's result could not be recorded");
+          throw error;
+        }
+        await sleep(RETRY_MS, undefined, { ref: false });
       }
-      await sleep(RETRY_MS, undefined, { ref: false });
     }
   }
 }
 
-export function createGateStore(lease: Lease): GateStore {
+/** `open` has the actions of every call that was under way when the run began. */
+export function createGateStore(lease: Lease, requester: Person, open: ActionRow[]): GateStore {
   const { id: threadId, workerId } = lease.thread;
+  const looked = new Set<string>();
+  /** The row that each of the gate's actions was made from. */
+  const rows = new WeakMap<GateAction, ActionRow>();
+  const rowOf = (action: GateAction): ActionRow => rows.get(action) as ActionRow;
+  function give(row: ActionRow): GateAction {
+    const action = toGateAction(row);
+    rows.set(action, row);
+    return action;
+  }
+  const send = (action: GateAction, command: Command): Promise<ActionRow> =>
+    lease.write(() => apply(rowOf(action), command, { fence: lease.fence() }));
+
   return {
-    async findActions(callKey) {
-      const query = { ...GATE_ROW, where: { threadId, callKey }, orderBy: { position: "asc" } } as const;
-      const rows = lease.thread.hasActions ? await lease.persist(() => db().action.findMany(query)) : [];
-      const own = rows.find(({ key }) => key === callKey);
-      return { own: own && toGateAction(own), asked: rows.filter((row) => row !== own).map(toGateAction) };
+    async findActions(callKey, stepId) {
+      const isKnown = !lease.thread.hasActions || (stepId !== null && !looked.has(callKey));
+      looked.add(callKey);
+      const where = sql`a."threadId" = ${threadId} AND a."callKey" = ${callKey}`;
+      const found = isKnown
+        ? open.filter((row) => row.callKey === callKey)
+        : await lease.persist(() => readActions(where, { withStored: true }));
+      const own = found.find(({ key }) => key === callKey);
+      return { own: own && give(own), asked: found.filter((row) => row !== own).map(give) };
     },
 
     propose: (proposal) =>
-      lease.write(async (tx) => toGateAction({ ...(await openAction(tx, lease, proposal)), stored: null })),
-
-    revise: ({ id, revision, status }, draft) =>
-      lease.write(async (tx) => {
-        const row = await apply(tx, id, { type: "revise", revision, draft });
-        return row.revision !== revision || row.status !== status;
+      lease.write(async () => {
+        lease.thread = { ...lease.thread, hasActions: true };
+        return give(
+          await propose(
+            { ...proposal, ...(await origins(lease, requester)) },
+            { fence: lease.fence(sql`, "hasActions" = true`) },
+          ),
+        );
       }),
 
-    cancel: ({ id }, cause) =>
-      lease.write(async (tx) => void (await apply(tx, id, { type: "cancel", cause }))),
+    async revise(action, draft) {
+      const { revision, status } = await send(action, { type: "revise", revision: action.revision, draft });
+      return revision !== action.revision || status !== action.status;
+    },
+
+    cancel: async (action, cause) => void (await send(action, { type: "cancel", cause })),
 
     async claim(actions) {
       const claimId = newId();
-      const isClaimed = await lease.write((tx) => claimAll(tx, actions, claimId, workerId ?? ""));
-      return isClaimed ? { report: (report) => reportAll(actions, claimId, report) } : null;
+      const claim = (via: Via): Promise<ActionRow[] | null> =>
+        claimAll(actions.map(rowOf), claimId, workerId ?? "", via);
+      const claimed = await (actions.length > 1
+        ? lease.commit([], { andThen: (tx) => claim({ tx }) })
+        : lease.write(() => claim({ fence: lease.fence() })));
+      return claimed && { report: (report) => reportAll(claimed, claimId, report) };
     },
 
     confirmLease: () => lease.confirm(),

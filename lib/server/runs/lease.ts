@@ -1,24 +1,37 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { RunHalted } from "@/lib/agent/run/run-contract";
-import type { Frontier } from "@/lib/domain/frontier";
 import { isOutage, type Transaction, transaction } from "@/lib/infra/database";
 import type { Thread } from "@/lib/infra/generated/client";
+import { commit, empty, isUnmet, type Part, type Sql, sql } from "@/lib/infra/sql";
 import { LEASE_SECONDS } from "../workers/liveness";
 
 export const RETRY_MS = 250;
 const SAFE_MS = (LEASE_SECONDS * 1000) / 2;
+const HELD = "the run holds its thread";
 
-type Progress = { frontier: Frontier; clock: number; madeSteps: boolean };
+/** By two clocks: the monotonic one ignores a suspended machine, and the wall clock can be set back. */
+export type Moment = { monotonic: number; wall: number };
+export const moment = (): Moment => ({ monotonic: performance.now(), wall: Date.now() });
 
 /** One run's right to write to its thread. It ends for good when the thread's epoch moves on. */
 export class Lease {
-  /** The monotonic clock ignores a suspended machine, and the wall clock can be set back. */
-  #renewed = { monotonic: -Infinity, wall: -Infinity };
+  readonly #writing = new Set<Promise<unknown>>();
+  #isClosed = false;
 
   constructor(
     public thread: Thread,
     readonly abort: AbortController,
+    private renewed: Moment,
   ) {}
+
+  /** The first part of each of the run's commits. It locks the thread, renews the lease and sets `more`. */
+  fence(more: Sql = empty): Part {
+    const { id, epoch } = this.thread;
+    return {
+      guard: HELD,
+      part: sql`UPDATE threads SET "claimedAt" = now() ${more} WHERE id = ${id} AND epoch = ${epoch} RETURNING 1`,
+    };
+  }
 
   /** Waits out a database outage. `work` must be safe to repeat, since a commit's answer can be lost. */
   async persist<T>(work: () => Promise<T>): Promise<T> {
@@ -26,40 +39,47 @@ export class Lease {
       try {
         return await work();
       } catch (error) {
+        if (isUnmet(error, HELD)) throw new RunHalted("The run has lost its thread");
         if (!isOutage(error)) throw error;
         await sleep(RETRY_MS, undefined, { signal: this.abort.signal });
       }
     }
   }
 
-  /** Runs `work` with the thread locked, if this run still holds it, and renews the lease. */
-  write<T>(work: (tx: Transaction) => Promise<T>, progress?: Progress): Promise<T> {
-    return this.persist(async () => {
-      const began = { monotonic: performance.now(), wall: Date.now() };
-      const result = await transaction(async (tx) => {
-        if ((await this.#renew(tx, progress)) === 0) throw new RunHalted("The run has lost its thread");
-        return work(tx);
-      });
-      this.#renewed = began;
-      return result;
-    });
+  /** For `work` whose commits begin with the fence. */
+  write<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#isClosed) return Promise.reject(new RunHalted("The run has ended"));
+    const writing = this.persist(work).finally(() => this.#writing.delete(writing));
+    this.#writing.add(writing);
+    return writing;
   }
 
-  #renew(tx: Transaction, progress: Progress | undefined): Promise<number> {
-    const { id, epoch } = this.thread;
-    if (!progress)
-      return tx.$executeRaw`UPDATE threads SET "claimedAt" = now() WHERE id = ${id} AND epoch = ${epoch}`;
-    return tx.$executeRaw`
-      UPDATE threads SET "claimedAt" = now(), "midTurn" = true, clock = ${progress.clock},
-        frontier = ${JSON.stringify(progress.frontier)}::text::jsonb,
-        attempts = CASE WHEN ${progress.madeSteps} THEN 0 ELSE attempts END
-      WHERE id = ${id} AND epoch = ${epoch}`;
+  /** Commits the parts if this run still holds its thread. `andThen` goes on in the same transaction. */
+  commit<T>(
+    parts: Part[],
+    { set, andThen }: { set?: Sql; andThen?: (tx: Transaction) => Promise<T> } = {},
+  ): Promise<T> {
+    const all = [this.fence(set), ...parts];
+    return this.write(async () => {
+      const began = moment();
+      const result = await (andThen
+        ? transaction((tx) => commit(all, tx).then(() => andThen(tx)))
+        : commit(all));
+      this.renewed = began;
+      return result as T;
+    });
   }
 
   /** No worker takes a thread within a lease of its last write, so after a recent one this needs no query. */
   async confirm(): Promise<void> {
     const age = (): number =>
-      Math.max(performance.now() - this.#renewed.monotonic, Date.now() - this.#renewed.wall);
-    while (age() > SAFE_MS) await this.write(async () => {});
+      Math.max(performance.now() - this.renewed.monotonic, Date.now() - this.renewed.wall);
+    while (this.#isClosed || age() > SAFE_MS) await this.commit([]);
+  }
+
+  /** Whatever the run left going in the background can write no more. */
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await Promise.allSettled(this.#writing);
   }
 }

@@ -2,63 +2,65 @@ import type { StepChange } from "@/lib/agent/run/run-contract";
 import type { Frontier } from "@/lib/domain/frontier";
 import { fromJsonText, toJsonText } from "@/lib/domain/json";
 import type { ModelBody, ToolResult } from "@/lib/domain/step";
-import type { Transaction } from "@/lib/infra/database";
-import type { Prisma, Thread } from "@/lib/infra/generated/client";
+import { db } from "@/lib/infra/database";
+import type { Thread } from "@/lib/infra/generated/client";
+import { asRows, assign, insert, type Sql, sql } from "@/lib/infra/sql";
 import { rewriterOfSubagent } from "../forks/rewrites";
 
 const NO_RESULT = toJsonText({ text: "This call did not finish.", isError: true } satisfies ToolResult);
 
-/** Says whether there were any. */
-export async function closeOpenCalls(
-  tx: Transaction,
-  threadId: string,
-  closedSeq: number,
-  pin: Frontier,
-): Promise<boolean> {
-  const { count } = await tx.step.updateMany({
-    where: { threadId, closedSeq: null, kind: "tool", seq: { lt: closedSeq } },
-    data: { closedSeq, pin, result: NO_RESULT, finishedAt: new Date() },
-  });
-  return count > 0;
+export function closeOpenCalls(threadId: string, closedSeq: number, pin: Frontier): Sql {
+  return sql`
+    UPDATE steps SET ${assign("steps", { closedSeq, pin, result: NO_RESULT, finishedAt: new Date() })}
+    WHERE "threadId" = ${threadId} AND "closedSeq" IS NULL AND kind = 'tool' AND seq < ${closedSeq} RETURNING 1`;
 }
 
 /** What middleware makes of a reply that a person rewrote is still theirs. */
-async function reviseReply(
-  tx: Transaction,
-  threadId: string,
-  { id, body }: { id: string; body: ModelBody },
-): Promise<void> {
-  const step = await tx.step.findFirst({ where: { threadId, id }, select: { body: true } });
+async function revised(threadId: string, { id, body }: { id: string; body: ModelBody }): Promise<Sql> {
+  const step = await db().step.findFirst({ where: { threadId, id }, select: { body: true } });
   const editedBy = step ? fromJsonText<ModelBody>(step.body).editedBy : undefined;
-  await tx.step.updateMany({ where: { threadId, id }, data: { body: toJsonText({ ...body, editedBy }) } });
+  return sql`UPDATE steps SET body = ${toJsonText({ ...body, editedBy })} WHERE ("threadId", id) = (${threadId}, ${id}) RETURNING 1`;
 }
 
-/** Safe to repeat. */
-export async function recordSteps(tx: Transaction, thread: Thread, changes: StepChange[]): Promise<void> {
+function closed(threadId: string, rows: object[]): Sql[] {
+  if (rows.length === 0) return [];
+  return [
+    sql`
+      UPDATE steps s SET ("closedSeq", pin, result, "startedAt", "finishedAt") =
+        (c."closedSeq", c.pin, c.result, coalesce(c."startedAt", s."startedAt"), c."finishedAt")
+      FROM ${asRows("steps", rows).source} c
+      WHERE s."threadId" = ${threadId} AND s.id = c.id AND s."closedSeq" IS NULL RETURNING 1`,
+  ];
+}
+
+/** The parts that write the changes. They are safe to repeat. */
+export async function stepParts(thread: Thread, changes: StepChange[]): Promise<Sql[]> {
   const { id: threadId } = thread;
   const now = new Date();
-  const opened = new Map<string, Prisma.StepCreateManyInput>();
-  const updates: (() => Promise<unknown>)[] = [];
+  const opened = new Map<string, object>();
+  const closes: object[] = [];
+  const others: Sql[] = [];
   for (const change of changes) {
     if (change.type === "open") {
       const { type: _type, body, ...step } = change;
-      const usage = "usage" in body ? (body.usage ?? undefined) : undefined;
+      const usage = "usage" in body ? body.usage : null;
       if (!opened.has(step.id))
         opened.set(step.id, { ...step, threadId, body: toJsonText(body), usage, createdAt: now });
-    } else if (change.type === "revise") {
-      updates.push(() => reviseReply(tx, threadId, change));
-    } else if (change.type === "closeRest") {
-      updates.push(() => closeOpenCalls(tx, threadId, change.closedSeq, change.pin));
-    } else {
+    } else if (change.type === "closeRest")
+      others.push(closeOpenCalls(threadId, change.closedSeq, change.pin));
+    else if (change.type === "revise") others.push(await revised(threadId, change));
+    else {
       const { id, closedSeq, pin, startedAt } = change;
-      const editedBy = change.result && (await rewriterOfSubagent(tx, thread, id));
-      const result = editedBy ? { ...change.result, editedBy } : change.result;
-      const data = { closedSeq, pin, startedAt, finishedAt: now, result: result && toJsonText(result) };
-      const unsaved = opened.get(id);
-      if (unsaved) Object.assign(unsaved, data);
-      else updates.push(() => tx.step.updateMany({ where: { threadId, id, closedSeq: null }, data }));
+      const editedBy = change.result && (await rewriterOfSubagent(db(), thread, id));
+      const result = change.result && toJsonText(editedBy ? { ...change.result, editedBy } : change.result);
+      const ending = { id, closedSeq, pin, startedAt, finishedAt: now, result };
+      if (opened.has(id)) opened.set(id, { ...opened.get(id), ...ending });
+      else closes.push(ending);
     }
   }
-  if (opened.size > 0) await tx.step.createMany({ data: [...opened.values()], skipDuplicates: true });
-  for (const update of updates) await update();
+  return [
+    ...insert("steps", [...opened.values()], "ON CONFLICT DO NOTHING"),
+    ...closed(threadId, closes),
+    ...others,
+  ];
 }

@@ -1,21 +1,17 @@
 import type { Transaction } from "@/lib/infra/database";
-import { Prisma, type RunEnding } from "@/lib/infra/generated/client";
+import type { RunEnding } from "@/lib/infra/generated/client";
+import { type Sql, sql } from "@/lib/infra/sql";
 
 /** Joins, as `run`, the run that left the thread `t` failed or capped. It is null for any other thread. */
-export const FAILED_RUN = Prisma.sql`
+export const FAILED_RUN = sql`
   LEFT JOIN LATERAL (SELECT ending, error FROM runs WHERE "threadId" = t.id ORDER BY epoch DESC LIMIT 1) run
   ON run.ending IN ('failed', 'capped') AND t."dueAt" IS NULL AND t."stoppedAt" IS NULL`;
 
-/** Ends the run that a locked thread has, if it has one. */
-export async function endRun(
-  tx: Transaction,
-  threadId: string,
-  ending: RunEnding,
-  error?: string,
-): Promise<void> {
-  await tx.$executeRaw`
+/** The part that ends the run that a locked thread has, if it has one. */
+export function runEnding(threadId: string, ending: RunEnding, error?: string): Sql {
+  return sql`
     UPDATE runs SET "endedAt" = now(), ending = ${ending}::"RunEnding", error = ${error ?? null}
-    WHERE "threadId" = ${threadId} AND ending IS NULL`;
+    WHERE "threadId" = ${threadId} AND ending IS NULL RETURNING 1`;
 }
 
 export async function hasFailed(tx: Transaction, threadId: string): Promise<boolean> {

@@ -1,15 +1,19 @@
 import type { MemoryRows, RunStore, StepChange } from "@/lib/agent/run/run-contract";
 import { fromJsonText, toJsonText } from "@/lib/domain/json";
+import type { Person } from "@/lib/domain/people";
 import type { ToolBody, ToolResult } from "@/lib/domain/step";
 import { db } from "@/lib/infra/database";
-import { announceThread, publish } from "@/lib/infra/events";
+import { notice, threadNotice } from "@/lib/infra/events";
 import { shortHash } from "@/lib/infra/hash";
 import { metrics } from "@/lib/infra/metrics";
+import { assign, query, sql } from "@/lib/infra/sql";
+import type { ActionRow } from "../ledger/action-row";
+import { propose } from "../ledger/ledger";
 import { readSteps } from "../steps/lineage";
 import { takeAnswers } from "./answers";
-import { createGateStore, openAction } from "./gate-store";
+import { createGateStore, origins } from "./gate-store";
 import type { Lease } from "./lease";
-import { recordSteps } from "./record-steps";
+import { stepParts } from "./record-steps";
 
 /**
  * The memory of the thread's owner. A turn that someone else began gets none: they must not draw out or change
@@ -39,12 +43,14 @@ function memoryRows(lease: Lease): MemoryRows | null {
     },
 
     write: (namespace, key, value) =>
-      lease.write(async (tx) => {
-        const where = { ownerId, id: idOf(namespace, key) };
-        if (value === null) return void (await tx.memory.deleteMany({ where }));
-        const update = { value: toJsonText(value) };
-        const create = { ...where, ...update, namespace: toJsonText(namespace), key: toJsonText(key) };
-        await tx.memory.upsert({ where: { ownerId_id: where }, create, update, select: { id: true } });
+      lease.commit([], {
+        async andThen(tx) {
+          const where = { ownerId, id: idOf(namespace, key) };
+          if (value === null) return void (await tx.memory.deleteMany({ where }));
+          const update = { value: toJsonText(value) };
+          const create = { ...where, ...update, namespace: toJsonText(namespace), key: toJsonText(key) };
+          await tx.memory.upsert({ where: { ownerId_id: where }, create, update, select: { id: true } });
+        },
       }),
   };
 }
@@ -86,32 +92,44 @@ function measure(agent: string, step: StepChange): void {
   }
 }
 
-export function createRunStore(lease: Lease): RunStore {
+export function createRunStore(lease: Lease, requester: Person, open: ActionRow[]): RunStore {
   const { id: threadId, ownerId, agent } = lease.thread;
   return {
-    ...createGateStore(lease),
+    ...createGateStore(lease, requester, open),
     memory: memoryRows(lease),
-    takeAnswers: (ids) => lease.write((tx) => takeAnswers(tx, lease.thread, ids)),
+    takeAnswers: (ids) => lease.commit([], { andThen: (tx) => takeAnswers(tx, lease.thread, ids) }),
 
-    async record({ statements, steps, asked, frontier, clock }) {
-      await lease.write(
-        async (tx) => {
-          for (const { sql, values } of statements) await tx.$executeRawUnsafe(sql, ...values);
-          await recordSteps(tx, lease.thread, steps);
-          if (steps.length > 0) await announceThread(tx, lease.thread);
-          for (const proposal of asked) await openAction(tx, lease, proposal);
-        },
-        { frontier, clock, madeSteps: steps.length > 0 },
-      );
+    async record({ parts, steps, asked, frontier, clock }) {
+      const made = await lease.persist(() => stepParts(lease.thread, steps));
+      const from = asked.length > 0 && (await lease.persist(() => origins(lease, requester)));
+      const progress = {
+        frontier,
+        clock,
+        midTurn: true,
+        ...(steps.length > 0 && { attempts: 0 }),
+        ...(from && { hasActions: true }),
+      };
+      await lease.commit([...parts, ...made, ...(steps.length > 0 ? [threadNotice(lease.thread)] : [])], {
+        set: sql`, ${assign("threads", progress)}`,
+        andThen: from
+          ? async (tx) => {
+              for (const one of asked) await propose({ ...one, ...from }, { tx });
+            }
+          : undefined,
+      });
+      lease.thread = { ...lease.thread, ...progress };
       for (const step of steps) measure(agent, step);
     },
 
-    sendDraft: (piece) =>
-      publish(db(), {
-        type: "live",
-        event: { type: "draft", threadId, ...piece },
-        audience: { ownerId, hasActions: false },
-      }),
+    async sendDraft(piece) {
+      await query(
+        notice({
+          type: "live",
+          event: { type: "draft", threadId, ...piece },
+          audience: { ownerId, hasActions: false },
+        }),
+      );
+    },
 
     finishedCalls: (stepId) => finishedCallsUnder(lease, stepId),
   };

@@ -1,149 +1,181 @@
 import { agents } from "@/lib/agent/registry";
-import type { RunEnd, RunRequest } from "@/lib/agent/run/run-contract";
-import { AWAITS_PERSON } from "@/lib/domain/action";
+import { type RunEnd, RunHalted, type RunRequest } from "@/lib/agent/run/run-contract";
 import { type Frontier, toPin } from "@/lib/domain/frontier";
 import { fromJsonText } from "@/lib/domain/json";
+import type { Actor } from "@/lib/domain/people";
+import { awaitsPerson } from "@/lib/domain/review";
 import type { UserBody } from "@/lib/domain/step";
 import { oneLine } from "@/lib/domain/text";
-import { db, type Transaction, transaction } from "@/lib/infra/database";
-import { announceThread } from "@/lib/infra/events";
-import { Prisma, type Thread } from "@/lib/infra/generated/client";
+import { db } from "@/lib/infra/database";
+import { threadNotice } from "@/lib/infra/events";
+import type { Thread } from "@/lib/infra/generated/client";
 import { log } from "@/lib/infra/log";
 import { metrics } from "@/lib/infra/metrics";
-import { enqueue } from "@/lib/infra/queue";
+import { job } from "@/lib/infra/queue";
 import { redact } from "@/lib/infra/redact";
-import { requestOf } from "../ledger/action-row";
-import { applyToThread, type Named } from "../ledger/ledger";
-import { lockThread } from "../threads/lock-thread";
+import { commit, query, sql } from "@/lib/infra/sql";
+import { type ActionRow, readActions, requestOf } from "../ledger/action-row";
+import { apply } from "../ledger/ledger";
+import { CANCELLABLE } from "../ledger/running";
 import { readAttachments } from "../threads/messages";
-import { ACTOR_FIELDS } from "../users/people";
-import { Lease } from "./lease";
+import { Lease, type Moment, moment } from "./lease";
 import { closeOpenCalls } from "./record-steps";
-import { endRun } from "./run-rows";
+import { runEnding } from "./run-rows";
 import { createRunStore } from "./run-store";
 
-export type Claim = { thread: Thread } & Pick<RunRequest, "requester" | "messages">;
-
-const LOST = "The call started, but its worker was lost before the result was saved.";
-
-/** Takes the thread, or with no id the one that has waited longest, if it has work and no run. */
-export function claimThread(workerId: string, threadId?: string): Promise<Claim | null> {
-  const choice = threadId
-    ? Prisma.sql`${threadId}`
-    : Prisma.sql`(SELECT id FROM threads WHERE "dueAt" IS NOT NULL AND "workerId" IS NULL
-                  ORDER BY "dueAt" LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)`;
-  return transaction(async (tx) => {
-    const [thread] = await tx.$queryRaw<Thread[]>`
-      WITH claimed AS (
-        UPDATE threads SET epoch = epoch + 1, "workerId" = ${workerId}, "claimedAt" = now(), attempts = attempts + 1
-        WHERE id = ${choice} AND "dueAt" IS NOT NULL AND "workerId" IS NULL RETURNING *
-      ),
-      lost AS (
-        UPDATE runs SET "endedAt" = now(), ending = 'lost' WHERE "threadId" = (SELECT id FROM claimed) AND ending IS NULL
-      ),
-      begun AS (INSERT INTO runs ("threadId", epoch, "startedAt") SELECT id, epoch, "claimedAt" FROM claimed)
-      SELECT * FROM claimed`;
-    if (!thread) return null;
-    const requester = await tx.user.findUniqueOrThrow({
-      where: { id: thread.requesterId },
-      select: ACTOR_FIELDS,
-    });
-    const undelivered = await tx.step.findMany({
-      where: { threadId: thread.id, closedSeq: null, kind: "user" },
-      select: { id: true, seq: true, body: true },
-    });
-    const messages: Claim["messages"] = [];
-    for (const { id, body } of undelivered.sort((a, b) => a.seq - b.seq)) {
-      const { text, attachments } = fromJsonText<UserBody>(body);
-      messages.push({ stepId: id, text, attachments: attachments ? await readAttachments(tx, id) : [] });
-    }
-    if (thread.midTurn) await applyToThread(tx, thread.id, { type: "abandon", cause: LOST });
-    return { thread, requester, messages };
-  });
-}
-
-const ERROR_LENGTH = 2_000;
-
-function isAwaited(end: RunEnd, action: Named): boolean {
-  const names = [action.key, action.callKey, requestOf(action)?.interruptId];
-  return end.type === "waiting" && end.on.some((name) => names.includes(name));
-}
-
-async function hasMoreToDo(tx: Transaction, thread: Thread, claimed: Thread, end: RunEnd): Promise<boolean> {
-  if (end.type === "finished") return false;
-  if (end.type === "yielded" || thread.wakes !== claimed.wakes) return true;
-  if (end.type !== "waiting") return false;
-  // The graph may wait on something that is already settled. No thread is left waiting on what nobody sees.
-  const visible = await tx.action.findMany({
-    where: { threadId: thread.id, status: { in: AWAITS_PERSON } },
-    select: { key: true, callKey: true, request: true },
-  });
-  return !visible.some((action) => isAwaited(end, action));
-}
-
-/** Ends a run, and squares the thread's actions with what its graph really waits for. */
-function releaseThread(claimed: Thread, end: RunEnd): Promise<void> {
-  return transaction(async (tx) => {
-    const thread = await lockThread(tx, claimed.id);
-    if (thread?.epoch !== claimed.epoch) return;
-    const again = await hasMoreToDo(tx, thread, claimed, end);
-    const clock = thread.clock + 1;
-    const closed =
-      end.type === "finished" &&
-      (await closeOpenCalls(tx, thread.id, clock, toPin(thread.frontier as Frontier)));
-    await tx.thread.updateMany({
-      where: { id: thread.id },
-      data: {
-        workerId: null,
-        // Whatever the run left going in the background can no longer write.
-        epoch: thread.epoch + 1,
-        ...(!again && { dueAt: null }),
-        ...(end.type === "finished" && { midTurn: false }),
-        ...(closed && { clock }),
-      },
-    });
-    await endRun(
-      tx,
-      thread.id,
-      end.type,
-      "error" in end ? oneLine(redact(end.error), ERROR_LENGTH) : undefined,
-    );
-    if (again) await enqueue(tx, "advance", { threadId: thread.id });
-    await announceThread(tx, thread);
-    if (!thread.hasActions) return;
-    const unsaved = "The call started, but its run ended before the result was saved.";
-    await applyToThread(tx, thread.id, { type: "abandon", cause: unsaved });
-    if (end.type !== "finished" && end.type !== "waiting") return;
-    const cause = "The agent no longer waits for this.";
-    await applyToThread(tx, thread.id, { type: "cancel", cause }, (action) => isAwaited(end, action));
-  });
-}
+export type Claim = Thread & {
+  requester: Actor;
+  /** No later than its lease began. */
+  sentAt: Moment;
+  /** The messages that the graph has yet to get. */
+  undelivered: { id: string; body: string }[];
+};
 
 /** A tool that kills its worker would otherwise kill every worker in turn, for ever. */
 const MAX_ATTEMPTS = 10;
+const ERROR_LENGTH = 2_000;
 
-async function run({ thread, ...given }: Claim, abort: AbortController, drain: AbortSignal): Promise<RunEnd> {
-  const agent = agents.get().get(thread.agent);
-  if (!agent)
-    return { type: "failed", error: `The config has no agent ${thread.agent}. Restore it, then retry.` };
-  if (thread.attempts > MAX_ATTEMPTS) {
+/**
+ * Takes the next thread that has work and no run. One in mid-turn, which as a rule waits on a person's decision,
+ * goes before a new message. `hasMore` says whether to look again.
+ */
+export async function claimThread(workerId: string): Promise<{ claim: Claim | null; hasMore: boolean }> {
+  const sentAt = moment();
+  // The subqueries read the statement's snapshot, so a thread that has changed since then is left for the next try.
+  const [row] = await query<Claim & { due: number }>(sql`
+    WITH due AS NOT MATERIALIZED (SELECT * FROM threads WHERE "dueAt" IS NOT NULL AND "workerId" IS NULL),
+    next AS (
+      SELECT id FROM threads WHERE "dueAt" IS NOT NULL AND "workerId" IS NULL
+      ORDER BY "midTurn" DESC, "dueAt" LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED
+    ),
+    claimed AS (
+      UPDATE threads t SET epoch = epoch + 1, "workerId" = ${workerId}, "claimedAt" = now(), attempts = attempts + 1
+      WHERE id = (SELECT id FROM next) AND (wakes, epoch) = (SELECT wakes, epoch FROM due WHERE id = (SELECT id FROM next))
+      RETURNING *
+    ),
+    lost AS (
+      UPDATE runs SET "endedAt" = now(), ending = 'lost' WHERE "threadId" = (SELECT id FROM claimed) AND ending IS NULL
+    ),
+    begun AS (INSERT INTO runs ("threadId", epoch, "startedAt") SELECT id, epoch, "claimedAt" FROM claimed)
+    SELECT claimed.*, clock_timestamp() AS "databaseTime",
+      (SELECT count(*)::int FROM (SELECT FROM due LIMIT 2) two) AS due,
+      (SELECT row_to_json(u) FROM (SELECT id, name, email, role FROM users WHERE id = claimed."requesterId") u) AS requester,
+      (SELECT coalesce(json_agg(json_build_object('id', id, 'body', body) ORDER BY seq), '[]') FROM steps
+       WHERE "threadId" = claimed.id AND "closedSeq" IS NULL AND kind = 'user') AS undelivered
+    FROM (SELECT) one LEFT JOIN claimed ON true`);
+  const claim = row?.id ? { ...row, sentAt } : null;
+  return { claim, hasMore: (row?.due ?? 0) > (claim ? 1 : 0) };
+}
+
+/** The actions of the calls that are under way, and all others that are not over. */
+function openActions({ thread }: Lease): Promise<ActionRow[]> | ActionRow[] {
+  if (!thread.hasActions) return [];
+  const ids = sql`
+    SELECT id FROM actions WHERE "threadId" = ${thread.id} AND status IN ('pending', 'approved', 'running', 'paused', 'unknown')
+    UNION ALL
+    SELECT own.id FROM steps s JOIN actions own ON (own."threadId", own."stepId") = (s."threadId", s.id)
+    WHERE s."threadId" = ${thread.id} AND s."closedSeq" IS NULL`;
+  return readActions(sql`a.id = ANY(ARRAY(${ids}))`, { withStored: true });
+}
+
+/** Nobody will report in time on what is still running, and some of the rest may no longer be `wanted`. */
+async function squareActions(
+  lease: Lease,
+  lost: string,
+  isWanted = (_row: ActionRow): boolean => true,
+): Promise<ActionRow[]> {
+  const squared: ActionRow[] = [];
+  for (let row of await openActions(lease)) {
+    const via = { fence: lease.fence() };
+    if (row.status === "running") row = await apply(row, { type: "abandon", cause: lost }, via);
+    if (CANCELLABLE.includes(row.status) && !isWanted(row))
+      row = await apply(row, { type: "cancel", cause: "The agent no longer waits for this." }, via);
+    squared.push(row);
+  }
+  return squared;
+}
+
+async function run(lease: Lease, { requester, undelivered }: Claim, drain: AbortSignal): Promise<RunEnd> {
+  const { id: threadId, familyId, clock, midTurn, attempts, agent: name } = lease.thread;
+  const agent = agents.get().get(name);
+  if (!agent) return { type: "failed", error: `The config has no agent ${name}. Restore it, then retry.` };
+  if (attempts > MAX_ATTEMPTS) {
     const error = `The run was cut off ${MAX_ATTEMPTS} times at one step. A tool may be crashing the worker: see its log.`;
     return { type: "failed", error };
   }
-  const { id: threadId, familyId, clock, midTurn } = thread;
-  const store = createRunStore(new Lease(thread, abort));
-  const frontier = thread.frontier as Frontier;
-  return agent.run({ ...given, threadId, familyId, frontier, clock, midTurn, store, abort, drain });
+  const messages: RunRequest["messages"] = [];
+  for (const { id, body } of undelivered) {
+    const { text, attachments } = fromJsonText<UserBody>(body);
+    messages.push({
+      stepId: id,
+      text,
+      attachments: attachments ? await lease.persist(() => readAttachments(db(), id)) : [],
+    });
+  }
+  const lost = "The call started, but its worker was lost before the result was saved.";
+  const store = createRunStore(
+    lease,
+    requester,
+    midTurn ? await lease.persist(() => squareActions(lease, lost)) : [],
+  );
+  const frontier = lease.thread.frontier as Frontier;
+  return agent.run({
+    requester,
+    messages,
+    threadId,
+    familyId,
+    frontier,
+    clock,
+    midTurn,
+    store,
+    abort: lease.abort,
+    drain,
+  });
 }
 
-/** Runs a claimed thread until it finishes, fails or waits, and then gives it up. */
-export async function runThread(claim: Claim, abort: AbortController, drain: AbortSignal): Promise<void> {
-  const { id: threadId, agent, dueAt, attempts } = claim.thread;
+/** Ends a run, once its actions agree with what its graph really waits for. Says whether its thread is still due. */
+async function release(lease: Lease, end: RunEnd): Promise<boolean> {
+  const { id, wakes, frontier, clock } = lease.thread;
+  const isAwaited = (row: ActionRow): boolean =>
+    end.type === "waiting" &&
+    end.on.some((name) => [row.key, row.callKey, requestOf(row)?.interruptId].includes(name));
+  const isOver = end.type === "finished" || end.type === "waiting";
+  const lost = "The call started, but its run ended before the result was saved.";
+  const open = await squareActions(lease, lost, (row) => !isOver || isAwaited(row));
+  // The graph may wait on something that is already settled. No thread is left waiting on what nobody sees.
+  const goesOn =
+    end.type === "yielded" ||
+    (end.type === "waiting" && !open.some((row) => awaitsPerson(row) && isAwaited(row)));
+  const set =
+    end.type === "finished"
+      ? sql`, "dueAt" = NULL, "midTurn" = false, clock = clock + EXISTS (SELECT FROM steps WHERE "threadId" = ${id} AND "closedSeq" IS NULL AND kind = 'tool')::int`
+      : sql`, "dueAt" = CASE WHEN ${goesOn} OR wakes <> ${wakes} THEN "dueAt" END`;
+  await commit([
+    lease.fence(sql`, "workerId" = NULL, epoch = epoch + 1 ${set}`),
+    ...(end.type === "finished" ? [closeOpenCalls(id, clock + 1, toPin(frontier as Frontier))] : []),
+    runEnding(id, end.type, "error" in end ? oneLine(redact(end.error), ERROR_LENGTH) : undefined),
+    threadNotice(lease.thread),
+    // Its own worker looks again anyway, unless it is shutting down.
+    ...(end.type === "yielded" ? [job("advance", {})] : []),
+  ]);
+  return end.type !== "finished";
+}
+
+/** Runs a claimed thread until it finishes, fails or waits, and then gives it up. Says whether it may be due again. */
+export async function runThread(claim: Claim, abort: AbortController, drain: AbortSignal): Promise<boolean> {
+  const { id: threadId, agent, dueAt, attempts } = claim;
   if (dueAt && attempts === 1) metrics.queueDelay.observe(Math.max(0, Date.now() - dueAt.getTime()) / 1000);
   const stopTimer = metrics.runTime.startTimer({ agent });
-  const end = await run(claim, abort, drain);
-  log.info({ threadId, agent, end: end.type, seconds: stopTimer({ end: end.type }) }, "A run ended");
-  await releaseThread(claim.thread, end);
+  const lease = new Lease(claim, abort, claim.sentAt);
+  try {
+    const end = await run(lease, claim, drain);
+    log.info({ threadId, agent, end: end.type, seconds: stopTimer({ end: end.type }) }, "A run ended");
+    await lease.close();
+    return await lease.persist(() => release(lease, end));
+  } catch (error) {
+    if (error instanceof RunHalted) return false;
+    throw error;
+  }
 }
 
 /** A deleted thread has none. */

@@ -8,8 +8,9 @@ import type { ModelBody, StepView, ToolBody, ToolResult, UserBody } from "@/lib/
 import type { Cost, UsageTotal } from "@/lib/domain/usage";
 import { db } from "@/lib/infra/database";
 import { Prisma, type Step } from "@/lib/infra/generated/client";
-import { actionViews } from "../actions/read-actions";
-import { ACTION_ROW } from "../ledger/action-row";
+import { sql } from "@/lib/infra/sql";
+import { actionView } from "../actions/read-actions";
+import { readActions } from "../ledger/action-row";
 import { findThread } from "../threads/lock-thread";
 import { findStep, readSteps } from "./lineage";
 
@@ -38,15 +39,9 @@ function toStepView(step: Step, actions: ActionView[]): StepView {
 
 export async function stepViews(actor: Actor, steps: Step[]): Promise<StepView[]> {
   const calls = steps.filter((step) => step.kind === "tool");
-  const where = {
-    threadId: { in: [...new Set(calls.map((step) => step.threadId))] },
-    stepId: { in: calls.map((step) => step.id) },
-  };
-  const rows =
-    calls.length > 0
-      ? await db().action.findMany({ ...ACTION_ROW, where, orderBy: { position: "asc" } })
-      : [];
-  const actions = await actionViews(actor, rows);
+  const [threadIds, stepIds] = [calls.map((step) => step.threadId), calls.map((step) => step.id)];
+  const where = sql`(a."threadId", a."stepId") IN (SELECT * FROM unnest(${threadIds}::text[], ${stepIds}::text[]))`;
+  const actions = calls.length > 0 ? (await readActions(where)).map((row) => actionView(actor, row)) : [];
   return steps.map((step) => toStepView(step, actions));
 }
 

@@ -2,8 +2,9 @@ import { pruneCheckpoints, pruneObjects } from "@/lib/agent/history/prune-histor
 import { AppError } from "@/lib/domain/errors";
 import type { Actor } from "@/lib/domain/people";
 import { type Transaction, transaction } from "@/lib/infra/database";
-import { announceThread } from "@/lib/infra/events";
+import { threadNotice } from "@/lib/infra/events";
 import { Prisma, type Thread } from "@/lib/infra/generated/client";
+import { commit } from "@/lib/infra/sql";
 import { appendAudit } from "../audit/append-audit";
 import { applyToThread, forgetThread } from "../ledger/ledger";
 import { lineageOf } from "../steps/lineage";
@@ -52,7 +53,7 @@ export async function deleteThread(actor: Actor, input: { threadId: string }): P
     if (unknown)
       throw new AppError("conflict", `A reviewer must first say whether this happened: ${unknown.summary}`);
 
-    await applyToThread(tx, id, { type: "cancel", actor, cause: `${actor.name} deleted the thread.` });
+    await applyToThread(id, { type: "cancel", actor, cause: `${actor.name} deleted the thread.` }, tx);
     await forgetThread(tx, id);
     await tx.thread.updateMany({
       where: { id },
@@ -62,7 +63,7 @@ export async function deleteThread(actor: Actor, input: { threadId: string }): P
     const living = family.filter((member) => !isGone(member));
     for (const gone of family.filter(isGone)) await shrink(tx, gone.id, living);
     await pruneObjects(tx, familyId);
-    await announceThread(tx, thread);
+    await commit([threadNotice(thread)], tx);
     await appendAudit(tx, { type: "thread.deleted", actor, threadId: id, details: { title: thread.title } });
   });
 }

@@ -3,12 +3,15 @@ import { isId } from "@/lib/domain/id";
 import { type Actor, canReadThread, canSteerThread, requirePermission } from "@/lib/domain/people";
 import { plural } from "@/lib/domain/text";
 import { db, type Transaction } from "@/lib/infra/database";
-import type { Prisma, Thread } from "@/lib/infra/generated/client";
-import { enqueue } from "@/lib/infra/queue";
+import { notice } from "@/lib/infra/events";
+import type { Thread } from "@/lib/infra/generated/client";
+import { processWide } from "@/lib/infra/process-wide";
+import { job } from "@/lib/infra/queue";
 import { settings } from "@/lib/infra/settings";
+import { assign, commit, isUnmet, type Part, type Sql, sql } from "@/lib/infra/sql";
 
 /** A thread that the actor may not read is not found. */
-function readable(actor: Actor, thread: Thread | null | undefined): Thread {
+export function readable<Row extends Thread>(actor: Actor, thread: Row | null | undefined): Row {
   if (thread && !thread.deletedAt && canReadThread(actor, thread)) return thread;
   throw new AppError("not_found", "There is no such thread.");
 }
@@ -30,31 +33,36 @@ export async function lockThreadToSteer(tx: Transaction, actor: Actor, id: unkno
   throw new AppError("forbidden", "This is someone else's thread. Fork it to go on in one of your own.");
 }
 
-/** Gives a locked thread work to do. From this commit on its status is `running`. */
-export async function wakeThread(
-  tx: Transaction,
-  thread: Pick<Thread, "id" | "dueAt">,
-  changes: Prisma.ThreadUpdateManyMutationInput = {},
-): Promise<void> {
-  await tx.thread.updateMany({
-    where: { id: thread.id },
-    data: {
-      ...changes,
-      dueAt: thread.dueAt ?? new Date(),
-      wakes: { increment: 1 },
-      attempts: 0,
-    },
-  });
-  await enqueue(tx, "advance", { threadId: thread.id });
+/** This process's worker, while it could start another run. */
+export const freeWorker = processWide<() => string | undefined>("freeWorker");
+
+/** Tells a worker that a thread is due: this process's own if it has room, which spares the queue's round trips. */
+export function callWorker(): Sql {
+  const workerId = freeWorker.getOrCreate(() => () => undefined)();
+  return workerId ? notice({ type: "due", workerId }) : job("advance", {});
 }
 
-/** Threads that wait for a person do not count. It takes no lock, so simultaneous requests may all pass. */
-export async function requireRoomToRun(tx: Transaction, actor: Actor): Promise<void> {
+/** The parts that give a thread work to do. From their commit on its status is `running`. */
+export function wake(threadId: string, changes: Partial<Thread> = {}): Sql[] {
+  return [
+    sql`
+      UPDATE threads SET ${assign("threads", { ...changes, attempts: 0 })}, "dueAt" = coalesce("dueAt", now()), wakes = wakes + 1
+      WHERE id = ${threadId} RETURNING 1`,
+    callWorker(),
+  ];
+}
+
+const ROOM = "the person may start another run";
+
+/** Commits parts that start a run. Waiting threads do not count. It takes no lock, so simultaneous requests may all pass. */
+export async function startRun(actor: Actor, parts: Part[], tx?: Transaction): Promise<void> {
   const { runsPerPerson } = settings.get();
-  const running = await tx.thread.count({ where: { requesterId: actor.id, dueAt: { not: null } } });
-  if (running < runsPerPerson) return;
-  throw new AppError(
-    "too_many",
-    `A person may have ${plural(runsPerPerson, "run")} going at once. Wait for one to end, or stop one.`,
-  );
+  const room = sql`SELECT FROM threads WHERE "requesterId" = ${actor.id} AND "dueAt" IS NOT NULL HAVING count(*) < ${runsPerPerson}`;
+  await commit([{ guard: ROOM, part: room }, ...parts], tx).catch((error) => {
+    if (!isUnmet(error, ROOM)) throw error;
+    throw new AppError(
+      "too_many",
+      `A person may have ${plural(runsPerPerson, "run")} going at once. Wait for one to end, or stop one.`,
+    );
+  });
 }

@@ -10,12 +10,13 @@ import { type Actor, requirePermission } from "@/lib/domain/people";
 import type { UserBody } from "@/lib/domain/step";
 import { oneLine } from "@/lib/domain/text";
 import { type Transaction, transaction } from "@/lib/infra/database";
-import { announceThread } from "@/lib/infra/events";
+import { threadNotice } from "@/lib/infra/events";
 import type { Thread } from "@/lib/infra/generated/client";
 import { newId } from "@/lib/infra/hash";
-import { appendAudit } from "../audit/append-audit";
+import { databaseNow, insert, type Sql } from "@/lib/infra/sql";
+import { auditEntry } from "../audit/append-audit";
 import { applyToThread } from "../ledger/ledger";
-import { lockThreadToSteer, requireRoomToRun, wakeThread } from "./lock-thread";
+import { callWorker, lockThreadToSteer, startRun, wake } from "./lock-thread";
 
 function attachmentViews(attachments: Attachment[]): AttachmentView[] {
   return attachments.map(({ name, content }) => ({ name, bytes: content.length }));
@@ -53,16 +54,14 @@ export function readAttachments(tx: Transaction, stepId: string): Promise<Attach
 
 export const messageSchema = textSchema.refine((text) => text.trim() !== "", "Write a message");
 
-/** Adds an open user step to a locked thread. The run that delivers it closes it, so it is delivered once. */
-export async function addMessage(
-  tx: Transaction,
+/** An open user step. The run that delivers it closes it, so it is delivered once. */
+function messageParts(
   actor: Actor,
-  thread: Thread,
+  threadId: string,
+  seq: number,
   text: string,
-  attachments: Attachment[] = [],
-): Promise<void> {
-  await requireRoomToRun(tx, actor);
-  const seq = thread.clock + 1;
+  attachments: Attachment[],
+): Sql[] {
   const stepId = newId();
   const attached = attachments.length > 0 && { attachments: attachmentViews(attachments) };
   const body = toJsonText({
@@ -70,14 +69,30 @@ export async function addMessage(
     author: { id: actor.id, name: actor.name },
     ...attached,
   } satisfies UserBody);
-  await tx.step.createMany({ data: { threadId: thread.id, id: stepId, kind: "user", seq, body } });
-  for (const { name, content } of attachments) {
-    await tx.attachment.createMany({
-      data: { threadId: thread.id, stepId, name, content: new Uint8Array(content) },
-    });
-  }
-  await wakeThread(tx, thread, { clock: seq, requesterId: actor.id, stoppedAt: null, activeAt: new Date() });
-  await announceThread(tx, thread);
+  return [
+    ...insert("steps", [{ threadId, id: stepId, kind: "user", seq, body }]),
+    ...insert(
+      "attachments",
+      attachments.map((file) => ({ ...file, threadId, stepId })),
+    ),
+  ];
+}
+
+/** To a locked thread. */
+export function addMessage(
+  tx: Transaction,
+  actor: Actor,
+  thread: Thread,
+  text: string,
+  attachments: Attachment[],
+): Promise<void> {
+  const clock = thread.clock + 1;
+  const woken = wake(thread.id, { clock, requesterId: actor.id, stoppedAt: null, activeAt: new Date() });
+  return startRun(
+    actor,
+    [...messageParts(actor, thread.id, clock, text, attachments), ...woken, threadNotice(thread)],
+    tx,
+  );
 }
 
 export const titleOf = (firstMessage: string): string => oneLine(firstMessage, 80);
@@ -100,13 +115,22 @@ export async function createThread(
   }
   const id = newId();
   const title = titleOf(message);
-  await transaction(async (tx) => {
-    const thread = await tx.thread.create({
-      data: { id, agent, title, familyId: id, ownerId: actor.id, requesterId: actor.id },
-    });
-    await addMessage(tx, actor, thread, message, decodeAttachments(attachments));
-    await appendAudit(tx, { type: "thread.created", actor, threadId: id, details: { agent, title } });
-  });
+  const thread = {
+    id,
+    agent,
+    title,
+    familyId: id,
+    ownerId: actor.id,
+    requesterId: actor.id,
+    hasActions: false,
+  };
+  await startRun(actor, [
+    ...insert("threads", [{ ...thread, clock: 1, dueAt: databaseNow() }]),
+    ...messageParts(actor, id, 1, message, decodeAttachments(attachments)),
+    callWorker(),
+    threadNotice(thread),
+    auditEntry({ type: "thread.created", actor, threadId: id, details: { agent, title } }),
+  ]);
   return { id };
 }
 
@@ -125,10 +149,12 @@ export async function sendMessage(
     const thread = await lockThreadToSteer(tx, actor, input.threadId);
     const { message, attachments, cancelPending } = parseInput(sendMessageSchema, input);
     if (thread.dueAt) throw new AppError("conflict", "The agent is still working. Wait for it, or stop it.");
-    const waiting = await tx.action.findMany({
-      where: { threadId: thread.id, status: { in: AWAITS_PERSON } },
-      select: { status: true, summary: true },
-    });
+    const waiting = !thread.hasActions
+      ? []
+      : await tx.action.findMany({
+          where: { threadId: thread.id, status: { in: AWAITS_PERSON } },
+          select: { status: true, summary: true },
+        });
     const unknown = waiting.find((action) => action.status === "unknown");
     if (unknown) {
       throw new AppError("conflict", `A reviewer must first say whether this happened: ${unknown.summary}`);
@@ -137,11 +163,7 @@ export async function sendMessage(
       throw new AppError("conflict", `Answer or cancel what the thread waits for: ${waiting[0].summary}`);
     }
     await addMessage(tx, actor, thread, message, decodeAttachments(attachments));
-    if (thread.midTurn)
-      await applyToThread(tx, thread.id, {
-        type: "cancel",
-        actor,
-        cause: `${actor.name} sent a new message.`,
-      });
+    const cause = `${actor.name} sent a new message.`;
+    if (thread.midTurn) await applyToThread(thread.id, { type: "cancel", actor, cause }, tx);
   });
 }

@@ -1,27 +1,30 @@
 import { z } from "zod";
-import { AWAITS_PERSON } from "@/lib/domain/action";
-import { AppError, parseInput } from "@/lib/domain/errors";
+import { parseInput } from "@/lib/domain/errors";
+import { isId } from "@/lib/domain/id";
 import { limitSchema, type Page, toPage } from "@/lib/domain/page";
 import { type Actor, can, canSteerThread } from "@/lib/domain/people";
 import { searchWords, storable } from "@/lib/domain/text";
 import { type ThreadView, threadStatus } from "@/lib/domain/thread";
 import { db } from "@/lib/infra/database";
-import { Prisma, type Run, type Thread } from "@/lib/infra/generated/client";
+import type { Prisma, Run, Thread } from "@/lib/infra/generated/client";
+import { query, sql } from "@/lib/infra/sql";
 import { FAILED_RUN } from "../runs/run-rows";
-import { findThread } from "./lock-thread";
+import { readable } from "./lock-thread";
 
 type Row = Thread & Pick<Run, "ending" | "error"> & { ownerName: string; awaitsPerson: boolean };
 
 /** One statement reads a thread and its actions, so that a status is never made from two moments. */
-export async function threadViews(actor: Actor, ids: string[]): Promise<ThreadView[]> {
-  if (ids.length === 0) return [];
-  const rows = await db().$queryRaw<Row[]>`
+function readThreads(ids: string[]): Promise<Row[]> {
+  return query(sql`
     SELECT t.*, run.*, u.name AS "ownerName", EXISTS (
-      SELECT FROM actions a WHERE a."threadId" = t.id AND a.status IN (${Prisma.join(AWAITS_PERSON)})
+      SELECT FROM actions a WHERE a."threadId" = t.id AND a.status IN ('pending', 'unknown')
     ) AS "awaitsPerson"
-    FROM threads t JOIN users u ON u.id = t."ownerId" ${FAILED_RUN}
-    WHERE t.id = ANY(${ids}::text[]) ORDER BY array_position(${ids}::text[], t.id)`;
-  return rows.map((row) => ({
+    FROM unnest(${ids}::text[]) WITH ORDINALITY wanted(id, place) JOIN threads t USING (id)
+    JOIN users u ON u.id = t."ownerId" ${FAILED_RUN} ORDER BY place`);
+}
+
+function toView(actor: Actor, row: Row): ThreadView {
+  return {
     id: row.id,
     agent: row.agent,
     title: row.title,
@@ -39,14 +42,15 @@ export async function threadViews(actor: Actor, ids: string[]): Promise<ThreadVi
     createdAt: row.createdAt.toISOString(),
     activeAt: row.activeAt.toISOString(),
     canSteer: canSteerThread(actor, row),
-  }));
+  };
 }
 
-export async function getThread(actor: Actor, input: { threadId: string }): Promise<ThreadView> {
-  const { id } = await findThread(actor, input.threadId);
-  const [view] = await threadViews(actor, [id]);
-  if (!view) throw new AppError("not_found", "There is no such thread.");
-  return view;
+export async function threadViews(actor: Actor, ids: string[]): Promise<ThreadView[]> {
+  return (await readThreads(ids)).map((row) => toView(actor, row));
+}
+
+export async function getThread(actor: Actor, { threadId }: { threadId: string }): Promise<ThreadView> {
+  return toView(actor, readable(actor, isId(threadId) ? (await readThreads([threadId]))[0] : null));
 }
 
 export const listThreadsSchema = z.object({

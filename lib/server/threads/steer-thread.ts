@@ -3,11 +3,12 @@ import { AppError, parseInput } from "@/lib/domain/errors";
 import type { Actor } from "@/lib/domain/people";
 import { oneLine } from "@/lib/domain/text";
 import { transaction } from "@/lib/infra/database";
-import { announceThread, publish } from "@/lib/infra/events";
-import { appendAudit } from "../audit/append-audit";
+import { notice, threadNotice } from "@/lib/infra/events";
+import { commit } from "@/lib/infra/sql";
+import { auditEntry } from "../audit/append-audit";
 import { applyToThread } from "../ledger/ledger";
-import { endRun, hasFailed } from "../runs/run-rows";
-import { lockThreadToSteer, requireRoomToRun, wakeThread } from "./lock-thread";
+import { hasFailed, runEnding } from "../runs/run-rows";
+import { lockThreadToSteer, startRun, wake } from "./lock-thread";
 
 /** Ends the run and cancels what it waits for. Only a message or a retry starts the thread again. */
 export async function stopThread(actor: Actor, input: { threadId: string }): Promise<void> {
@@ -19,13 +20,18 @@ export async function stopThread(actor: Actor, input: { threadId: string }): Pro
       where: { id: thread.id },
       data: { epoch, stoppedAt: new Date(), dueAt: null, workerId: null },
     });
-    await endRun(tx, thread.id, "stopped");
-    await publish(tx, { type: "fenced", threadId: thread.id, epoch });
-    await announceThread(tx, thread);
-    await appendAudit(tx, { type: "thread.stopped", actor, threadId: thread.id });
+    await commit(
+      [
+        runEnding(thread.id, "stopped"),
+        notice({ type: "fenced", threadId: thread.id, epoch }),
+        threadNotice(thread),
+        auditEntry({ type: "thread.stopped", actor, threadId: thread.id }),
+      ],
+      tx,
+    );
     const cause = `${actor.name} stopped the run while this call was running.`;
-    await applyToThread(tx, thread.id, { type: "abandon", cause });
-    await applyToThread(tx, thread.id, { type: "cancel", actor, cause: `${actor.name} stopped the run.` });
+    await applyToThread(thread.id, { type: "abandon", cause }, tx);
+    await applyToThread(thread.id, { type: "cancel", actor, cause: `${actor.name} stopped the run.` }, tx);
   });
 }
 
@@ -36,10 +42,12 @@ export async function retryThread(actor: Actor, input: { threadId: string }): Pr
     if (!thread.stoppedAt && !(await hasFailed(tx, thread.id))) {
       throw new AppError("conflict", "Only a run that failed or was stopped can be retried.");
     }
-    await requireRoomToRun(tx, actor);
-    await wakeThread(tx, thread, { stoppedAt: null, activeAt: new Date() });
-    await announceThread(tx, thread);
-    await appendAudit(tx, { type: "thread.retried", actor, threadId: thread.id });
+    const entry = auditEntry({ type: "thread.retried", actor, threadId: thread.id });
+    await startRun(
+      actor,
+      [...wake(thread.id, { stoppedAt: null, activeAt: new Date() }), threadNotice(thread), entry],
+      tx,
+    );
   });
 }
 
@@ -61,6 +69,6 @@ export async function renameThread(
   await transaction(async (tx) => {
     const thread = await lockThreadToSteer(tx, actor, input.threadId);
     await tx.thread.updateMany({ where: { id: thread.id }, data: parseInput(renameThreadSchema, input) });
-    await announceThread(tx, thread);
+    await commit([threadNotice(thread)], tx);
   });
 }

@@ -3,8 +3,10 @@ import { AppError, parseInput } from "@/lib/domain/errors";
 import type { Actor } from "@/lib/domain/people";
 import { storable } from "@/lib/domain/text";
 import { db } from "@/lib/infra/database";
+import type { ApiToken } from "@/lib/infra/generated/client";
 import { isSameSecret, sha256 } from "@/lib/infra/hash";
 import { settings } from "@/lib/infra/settings";
+import { query, sql } from "@/lib/infra/sql";
 import { auth } from "./auth";
 import { limitAttempts } from "./credentials";
 import { ACTOR_FIELDS, TOKEN_ADMIN } from "./people";
@@ -25,10 +27,9 @@ const USE_NOTED_EVERY_MS = 60_000;
 
 async function ownerOfToken(token: string): Promise<Actor | null> {
   const now = new Date();
-  const row = await db().apiToken.findFirst({
-    where: { tokenHash: sha256(token), user: { deactivatedAt: null } },
-    include: { user: { select: ACTOR_FIELDS } },
-  });
+  const [row] = await query<ApiToken & { user: Actor }>(sql`
+    SELECT t.*, json_build_object('id', u.id, 'name', u.name, 'email', email, 'role', role) AS "user"
+    FROM api_tokens t JOIN users u ON u.id = t."userId" WHERE "tokenHash" = ${sha256(token)} AND "deactivatedAt" IS NULL`);
   if (!row || (row.expiresAt && row.expiresAt <= now)) return null;
   if (now.getTime() - (row.lastUsedAt?.getTime() ?? 0) > USE_NOTED_EVERY_MS) {
     await db().apiToken.updateMany({ where: { id: row.id }, data: { lastUsedAt: now } });

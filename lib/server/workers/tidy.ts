@@ -1,7 +1,7 @@
 import { db } from "@/lib/infra/database";
-import { Prisma } from "@/lib/infra/generated/client";
-import { setTimers } from "../ledger/ledger";
-import { scheduleDeliveries } from "../notifications/deliveries";
+import { commit, query, type Sql, sql } from "@/lib/infra/sql";
+import { timers } from "../ledger/ledger";
+import { DELIVERY_JOB } from "../notifications/deliveries";
 
 const daysAgo = (days: number): Date => new Date(Date.now() - days * 24 * 60 * 60 * 1000);
 
@@ -20,7 +20,7 @@ export async function forgetExpired(): Promise<void> {
   });
 }
 
-const lacksJob = (name: string): Prisma.Sql => Prisma.sql`
+const lacksJob = (name: string): Sql => sql`
   NOT EXISTS (SELECT FROM graphile_worker.jobs j WHERE j.key = ${name} || ' ' || own.id AND j.attempts < j.max_attempts)`;
 
 /** Makes the jobs that rows call for and the queue lacks, as after a restore or an upgrade. */
@@ -28,9 +28,8 @@ export async function restoreJobs(): Promise<void> {
   const timed = await db().$queryRaw<{ id: string; createdAt: Date; expiresAt: Date }[]>`
     SELECT id, "createdAt", "expiresAt" FROM actions own
     WHERE status IN ('pending', 'approved') AND "expiresAt" IS NOT NULL AND ${lacksJob("expire")}`;
-  for (const action of timed) await setTimers(db(), action);
-  await scheduleDeliveries(
-    db(),
-    Prisma.sql`SELECT * FROM deliveries own WHERE "dueAt" IS NOT NULL AND ${lacksJob("deliver")} ORDER BY position`,
+  for (const action of timed) await commit(timers(action));
+  await query(
+    sql`SELECT ${DELIVERY_JOB} FROM deliveries own WHERE "dueAt" IS NOT NULL AND ${lacksJob("deliver")} ORDER BY position`,
   );
 }

@@ -34,6 +34,7 @@ ALTER TABLE "actions" DROP CONSTRAINT "actions_threadId_fkey",
   ADD COLUMN "ownerId" TEXT,
   ADD COLUMN "askerIds" TEXT[],
   ADD COLUMN "rewrites" TEXT NOT NULL DEFAULT '[]',
+  ADD COLUMN "version" INTEGER NOT NULL DEFAULT 0,
   ADD COLUMN "edited" BOOLEAN NOT NULL DEFAULT false,
   ADD COLUMN "attempt" INTEGER NOT NULL DEFAULT 0;
 
@@ -194,3 +195,23 @@ ALTER TABLE "webhooks" DROP COLUMN "seenSeq";
 ALTER TABLE "workers" ADD COLUMN "queueIds" TEXT[];
 UPDATE "workers" SET "queueIds" = ARRAY["queueId"] WHERE "queueId" IS NOT NULL;
 ALTER TABLE "workers" DROP COLUMN "queueId";
+
+-- Lets one statement check a condition and write only if it holds.
+
+CREATE FUNCTION require_rows(matched integer, guard text) RETURNS integer LANGUAGE plpgsql AS $$
+BEGIN
+  IF matched = 0 THEN
+    RAISE EXCEPTION 'Nothing was written, since this no longer holds: %', guard USING ERRCODE = 'CS001', DETAIL = guard;
+  END IF;
+  RETURN matched;
+END $$;
+
+-- Puts appends to the audit trail in order, and gives the number and the hash of the next entry.
+
+CREATE FUNCTION advance_audit_head(body text) RETURNS audit_head LANGUAGE plpgsql AS $$
+DECLARE head audit_head;
+BEGIN
+  UPDATE audit_head SET seq = seq + 1, hash = encode(sha256(convert_to(hash || chr(10) || body, 'UTF8')), 'hex')
+  WHERE id = 1 RETURNING * INTO STRICT head;
+  RETURN head;
+END $$;

@@ -1,0 +1,43 @@
+import pg from "pg";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { notices } from "@/lib/infra/events";
+import { useApp } from "../harness/app";
+import { begin, decide, pendingOf, threadOf } from "../harness/drive";
+import { call } from "../harness/plan-model";
+import { paid, testTools } from "../harness/tools";
+import { until } from "../harness/until";
+
+const app = useApp();
+
+/** The heartbeat, the sweep and the queue's polling, which go by the clock. */
+const isBackground = (text) =>
+  /\bworkers\b|graphile_worker"?\._private|^SELECT "public"."threads"."id", "public"."threads"."epoch"/.test(
+    text,
+  );
+
+test("an exchange takes a bounded number of round trips, the client's reads included", async () => {
+  const { pay, effects } = testTools();
+  await app.start({ tools: [pay], interruptOn: { pay: true } });
+  const query = vi.spyOn(pg.Client.prototype, "query");
+  onTestFinished(() => query.mockRestore());
+  const sent = () =>
+    query.mock.calls.map(([given]) => given.text ?? given).filter((text) => !isBackground(text));
+  // A run's last statement sends a notice. Polling the database instead would be counted.
+  let heard = 0;
+  onTestFinished(notices.get().subscribe(({ event }) => (heard += event?.type === "thread")));
+  const ends = (notices) => until("the run ends", () => heard >= notices);
+
+  const id = await begin(call("pay", { amount: 1 }));
+  await ends(4);
+  await decide((await pendingOf(id))[0]);
+  await ends(7);
+  expect([(await threadOf(id)).status, effects]).toEqual(["idle", [paid(1)]]);
+  // Each sweep also looks for a thread to claim, and finds none.
+  const claims = sent().filter((text) => text.includes("SKIP LOCKED")).length;
+  expect(
+    sent().length - claims + 2,
+    sent()
+      .map((text) => text.trim().slice(0, 120))
+      .join("\n"),
+  ).toBeLessThanOrEqual(22);
+});
