@@ -22,12 +22,20 @@ export function databaseNow(): Date {
   return new Date(Date.now() + clock.skewMs);
 }
 
+const names = new Map<string, string>();
+
+/** No value is ever part of a statement's text, so there are only so many. */
+function nameOf(text: string): string {
+  if (!names.has(text)) names.set(text, shortHash(text));
+  return names.get(text) as string;
+}
+
 /** Runs one statement, in `tx` if there is one. A column `databaseTime` corrects `databaseNow`. */
 export async function query<Row>(statement: Sql, tx?: Transaction): Promise<Row[]> {
   const { pool, isEmbedded } = database.get();
   const sentAt = Date.now();
   const { text, values } = statement;
-  const name = isEmbedded ? undefined : shortHash(text);
+  const name = isEmbedded ? undefined : nameOf(text);
   const rows = tx ? await tx.$queryRaw<Row[]>(statement) : (await pool.query({ name, text, values })).rows;
   const time: number | undefined = rows[0]?.databaseTime?.getTime();
   if (time) clock.skewMs = Math.min(Math.max(clock.skewMs, time - Date.now()), time - sentAt);

@@ -11,17 +11,16 @@ const app = useApp();
 
 /** The heartbeat, the sweep and the queue's polling, which go by the clock. */
 const isBackground = (text) =>
-  /\bworkers\b|graphile_worker"?\._private|^SELECT "public"."threads"."id", "public"."threads"."epoch"/.test(
+  /\bworkers\b|"graphile_worker"|^(UN)?LISTEN|^SELECT "public"."threads"."id", "public"."threads"."epoch"/.test(
     text,
   );
 
 test("an exchange takes a bounded number of round trips, the client's reads included", async () => {
   const { pay, effects } = testTools();
   await app.start({ tools: [pay], interruptOn: { pay: true } });
-  const query = vi.spyOn(pg.Client.prototype, "query");
+  const query = vi.spyOn(pg.Query.prototype, "submit");
   onTestFinished(() => query.mockRestore());
-  const sent = () =>
-    query.mock.calls.map(([given]) => given.text ?? given).filter((text) => !isBackground(text));
+  const sent = () => query.mock.contexts.map(({ text }) => text).filter((text) => !isBackground(text));
   // A run's last statement sends a notice. Polling the database instead would be counted.
   let heard = 0;
   onTestFinished(notices.get().subscribe(({ event }) => (heard += event?.type === "thread")));
@@ -34,10 +33,7 @@ test("an exchange takes a bounded number of round trips, the client's reads incl
   expect([(await threadOf(id)).status, effects]).toEqual(["idle", [paid(1)]]);
   // Each sweep also looks for a thread to claim, and finds none.
   const claims = sent().filter((text) => text.includes("SKIP LOCKED")).length;
-  expect(
-    sent().length - claims + 2,
-    sent()
-      .map((text) => text.trim().slice(0, 120))
-      .join("\n"),
-  ).toBeLessThanOrEqual(22);
+  const listed = sent().map((text) => text.replace(/\s+/g, " ").slice(0, 150));
+  // Lower the number when a change saves some.
+  expect(listed.length - claims + 2, listed.join("\n")).toBe(1);
 });

@@ -19,6 +19,7 @@ import {
   insert,
   isUnmet,
   type Part,
+  query,
   type Sql,
   sql,
 } from "@/lib/infra/sql";
@@ -49,6 +50,7 @@ export type Proposal = Draft &
 export type Via = { tx?: Transaction; fence?: Part };
 
 const UNCHANGED = "the action is as it was read";
+const NEXT_POSITION = sql`SELECT nextval('actions_position_seq')::int AS position, clock_timestamp() AS "databaseTime"`;
 const FINISHED: ActionStatus[] = ["succeeded", "failed", "cancelled"];
 
 // biome-ignore format: a list
@@ -112,6 +114,7 @@ export async function propose(proposal: Proposal, { tx, fence }: Via = {}): Prom
   const known = tx && (await existing());
   if (known) return known;
 
+  const [{ position }] = (await query(NEXT_POSITION, tx)) as [{ position: number }];
   const [id, now] = [newId(), databaseNow()];
   const expiresAt = expiresInMs === null ? null : new Date(now.getTime() + expiresInMs);
   const filesText = files && toJsonText(files);
@@ -120,6 +123,7 @@ export async function propose(proposal: Proposal, { tx, fence }: Via = {}): Prom
   const action = {
     ...fields,
     id,
+    position,
     tool: storable(fields.tool),
     status: terms.approvals === 0 ? ("approved" as const) : ("pending" as const),
     requesterId: requester.id,
@@ -159,7 +163,7 @@ export async function propose(proposal: Proposal, { tx, fence }: Via = {}): Prom
 }
 
 // biome-ignore format: a list
-const UNTOUCHED = { version: 0, position: 0, revision: 1, attempt: 0, edited: false, threadDeleted: false, stopped: false, stored: null, outcome: null, startedAt: null, finishedAt: null, decisions: [], attempts: [] };
+const UNTOUCHED = { version: 0, revision: 1, attempt: 0, edited: false, threadDeleted: false, stopped: false, stored: null, outcome: null, startedAt: null, finishedAt: null, decisions: [], attempts: [] };
 
 /** The row after a change, and the parts that write it if neither it nor its deadline has moved since it was read. */
 function written(

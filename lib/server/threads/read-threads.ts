@@ -7,20 +7,19 @@ import { searchWords, storable } from "@/lib/domain/text";
 import { type ThreadView, threadStatus } from "@/lib/domain/thread";
 import { db } from "@/lib/infra/database";
 import type { Prisma, Run, Thread } from "@/lib/infra/generated/client";
-import { query, sql } from "@/lib/infra/sql";
+import { query, type Sql, sql } from "@/lib/infra/sql";
 import { FAILED_RUN } from "../runs/run-rows";
 import { readable } from "./lock-thread";
 
 type Row = Thread & Pick<Run, "ending" | "error"> & { ownerName: string; awaitsPerson: boolean };
 
 /** One statement reads a thread and its actions, so that a status is never made from two moments. */
-function readThreads(ids: string[]): Promise<Row[]> {
+function readThreads(where: Sql): Promise<Row[]> {
   return query(sql`
     SELECT t.*, run.*, u.name AS "ownerName", EXISTS (
       SELECT FROM actions a WHERE a."threadId" = t.id AND a.status IN ('pending', 'unknown')
     ) AS "awaitsPerson"
-    FROM unnest(${ids}::text[]) WITH ORDINALITY wanted(id, place) JOIN threads t USING (id)
-    JOIN users u ON u.id = t."ownerId" ${FAILED_RUN} ORDER BY place`);
+    FROM threads t JOIN users u ON u.id = t."ownerId" ${FAILED_RUN} WHERE ${where}`);
 }
 
 function toView(actor: Actor, row: Row): ThreadView {
@@ -46,11 +45,16 @@ function toView(actor: Actor, row: Row): ThreadView {
 }
 
 export async function threadViews(actor: Actor, ids: string[]): Promise<ThreadView[]> {
-  return (await readThreads(ids)).map((row) => toView(actor, row));
+  return (
+    await readThreads(sql`t.id = ANY(${ids}::text[]) ORDER BY array_position(${ids}::text[], t.id)`)
+  ).map((row) => toView(actor, row));
 }
 
 export async function getThread(actor: Actor, { threadId }: { threadId: string }): Promise<ThreadView> {
-  return toView(actor, readable(actor, isId(threadId) ? (await readThreads([threadId]))[0] : null));
+  return toView(
+    actor,
+    readable(actor, isId(threadId) ? (await readThreads(sql`t.id = ${threadId}`))[0] : null),
+  );
 }
 
 export const listThreadsSchema = z.object({
