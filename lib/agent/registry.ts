@@ -6,7 +6,7 @@ import type { JsonObject } from "@/lib/domain/json";
 import { processWide } from "@/lib/infra/process-wide";
 import type { RunContext } from "./config";
 import type { McpConnection } from "./mcp/mcp-connection";
-import type { RuleBook } from "./rules/request-rules";
+import type { RuleBook } from "./rules/rules";
 import type { RunEnd, RunRequest } from "./run/run-contract";
 
 /** `parsed` holds what the tool's function gets, where its schema makes that. */

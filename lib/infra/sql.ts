@@ -7,7 +7,7 @@ import { processWide } from "./process-wide";
 // Prisma's own work are most of what they would otherwise cost.
 
 export type Sql = Prisma.Sql;
-export const { sql, raw, join, empty } = Prisma;
+export const { sql, raw, empty } = Prisma;
 
 /** A statement that returns rows. With a `guard`, returning none undoes the whole commit. `done` follows it. */
 export type Part = Sql | { part: Sql; guard?: string; done?(): void };
@@ -52,7 +52,7 @@ export async function commit(parts: Part[], tx?: Transaction): Promise<void> {
     return guard ? sql`require_rows(${count}, ${guard})` : count;
   });
   await query(
-    sql`WITH ${join(named)} SELECT ARRAY[${join(counts)}], clock_timestamp() AS "databaseTime"`,
+    sql`WITH ${Prisma.join(named)} SELECT ARRAY[${Prisma.join(counts)}], clock_timestamp() AS "databaseTime"`,
     tx,
   );
   for (const { done } of all) done?.();

@@ -1,8 +1,12 @@
 import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { RunHalted } from "@/lib/agent/run/run-contract";
 import { log } from "@/lib/infra/log";
 import { type Claim, claimThread, currentEpochs, runThread } from "@/lib/server/runs/run-thread";
 import { logFailure } from "./repeat";
+
+/** The pause before another try at a thread that was being written to. */
+const LOCKED_MS = 5;
 
 type Active = { threadId: string; epoch: number; abort: AbortController };
 
@@ -51,7 +55,7 @@ export class Runs {
     this.#mayBeDue = false;
     const { claim, hasMore } = await claimThread(this.workerId);
     this.#mayBeDue ||= hasMore;
-    if (!claim) return;
+    if (!claim) return hasMore ? sleep(LOCKED_MS) : undefined;
     const run = { threadId: claim.id, epoch: claim.epoch, abort: new AbortController() };
     this.#active.set(run, this.#run(claim, run));
   }

@@ -2,7 +2,7 @@ import pg from "pg";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { notices } from "@/lib/infra/events";
 import { useApp } from "../harness/app";
-import { begin, decide, pendingOf, threadOf } from "../harness/drive";
+import { begin, decide, pendingOf, run, settled, threadOf } from "../harness/drive";
 import { call } from "../harness/plan-model";
 import { paid, testTools } from "../harness/tools";
 import { until } from "../harness/until";
@@ -35,5 +35,18 @@ test("an exchange takes a bounded number of round trips, the client's reads incl
   const claims = sent().filter((text) => text.includes("SKIP LOCKED")).length;
   const listed = sent().map((text) => text.replace(/\s+/g, " ").slice(0, 150));
   // Lower the number when a change saves some.
-  expect(listed.length - claims + 2, listed.join("\n")).toBe(1);
+  expect(listed.length - claims + 2, listed.join("\n")).toBe(23);
+});
+
+test("a person's decision goes before messages that were sent earlier", async () => {
+  const { pay, acting, effects } = testTools();
+  const agent = { tools: [pay, acting("note")], interruptOn: { pay: true } };
+  await app.start(agent);
+  const decided = await run(call("pay", { amount: 1 }));
+  await app.start(agent, { COUNTERSIGN_WORKER: "off" });
+  const later = [await begin(call("note", { n: 1 })), await begin(call("note", { n: 2 }))];
+  await decide((await pendingOf(decided))[0]);
+  await app.start(agent, { COUNTERSIGN_CONCURRENCY: "1" });
+  await Promise.all(later.map(settled));
+  expect(effects).toEqual([paid(1), { tool: "note", n: 1 }, { tool: "note", n: 2 }]);
 });

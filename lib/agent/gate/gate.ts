@@ -10,9 +10,9 @@ import type { Rules } from "../rules/rules";
 import { currentRun, currentTask, type ToolOutput } from "../run/run-context";
 import type { CallSite, GateAction } from "../run/run-contract";
 import { callTool, type GateCall, TASK_TOOL } from "./call-tool";
-import { cancelledReply, followActions, leadOf } from "./follow-actions";
 import { GATE_KEY_PREFIX } from "./gate-interrupt";
 import { invalidArgsText, reply } from "./replies";
+import { cancelledReply, followActions, leadOf } from "./run-action";
 
 export type GateOptions = {
   /** Unique among an agent and its subagents, because deepagents merges middleware by name. */

@@ -1,5 +1,7 @@
 import { getConfig, type Interrupt, isGraphBubbleUp, isGraphInterrupt } from "@langchain/langgraph";
-import { causesOf, errorMessage } from "@/lib/domain/errors";
+import type { ActionStatus } from "@/lib/domain/action";
+import { causesOf, describeFields, errorMessage } from "@/lib/domain/errors";
+import { jsonEqual } from "@/lib/domain/json";
 import { outcomeOfError } from "@/lib/domain/tool-error";
 import { redact } from "@/lib/infra/redact";
 import { fromTree, toTree } from "../history/tree";
@@ -8,15 +10,10 @@ import { type CallActions, type GateAction, type Report, RunHalted } from "../ru
 import { type CallOptions, callTool, type GateCall, SEND_KEY, type StateWrite, TASK_TOOL } from "./call-tool";
 import { waitFor } from "./gate-interrupt";
 import type { Granted } from "./permit";
-import {
-  CONFIRMED_TEXT,
-  partlyDoneText,
-  RULED_OUT_TEXT,
-  reply,
-  resultMessage,
-  withEditNote,
-} from "./replies";
+import * as replies from "./replies";
 import { errorText } from "./tool-errors";
+
+const { reply } = replies;
 
 type Stored = { output: ToolOutput; writes: StateWrite[] };
 
@@ -24,7 +21,7 @@ type Stored = { output: ToolOutput; writes: StateWrite[] };
 export type Grant = { own: GateAction | undefined; asked: GateAction[]; signed: Granted["signed"] };
 
 const noted = (output: ToolOutput, own: GateAction | undefined): ToolOutput =>
-  own?.edited ? withEditNote(output, own.args) : output;
+  own?.edited ? replies.withEditNote(output, own.args) : output;
 
 const optionsOf = (own: GateAction | undefined): CallOptions =>
   own ? { args: structuredClone(own.input ?? own.args), actionId: own.id } : {};
@@ -37,7 +34,7 @@ const isEcho = (error: unknown, { aborted, reason }: AbortSignal): boolean =>
  * Claims the actions and runs their tool. They are `running` from before it starts until after it ends. It
  * reports even if the run has been stopped meanwhile, since the result is then all that can settle them.
  */
-export async function runActions(call: GateCall, { own, asked, signed }: Grant): Promise<ToolOutput> {
+async function runActions(call: GateCall, { own, asked, signed }: Grant): Promise<ToolOutput> {
   const { run, key, request, site } = call;
   const actions = own ? [own, ...asked] : asked;
   const claim = await run.request.store.claim(actions).catch(run.fail);
@@ -73,7 +70,7 @@ export async function runActions(call: GateCall, { own, asked, signed }: Grant):
     }
     result = reply(request, errorText(error), "error");
   }
-  const message = resultMessage(result);
+  const message = replies.resultMessage(result);
   const output = noted(result, own);
   await report({
     status: message?.status === "error" ? "failed" : "succeeded",
@@ -84,14 +81,14 @@ export async function runActions(call: GateCall, { own, asked, signed }: Grant):
 }
 
 /** A paused tool's code runs again up to its `interrupt()`, so it is entered only once there is an answer. */
-export async function awaitAnswer({ run, key }: GateCall, paused: GateAction): Promise<void> {
+async function awaitAnswer({ run, key }: GateCall, paused: GateAction): Promise<void> {
   const interrupts = ((await fromTree(paused.stored)) ?? []) as Interrupt[];
   const isAnswered = interrupts.some(({ id = "" }) => Object.hasOwn(run.delivered.answers, id));
   if (!paused.repeatable && !isAnswered) throw waitFor(key, interrupts);
 }
 
 /** The action finished, but the graph did not get to keep its result. */
-export async function replayAction(
+async function replayAction(
   call: GateCall,
   finished: GateAction,
   { own, asked }: CallActions,
@@ -102,11 +99,100 @@ export async function replayAction(
       .flat()
       .filter(({ status }) => status === "succeeded" || status === "failed");
     if (found.some(({ status }) => status !== finished.status))
-      return reply(call.request, partlyDoneText(found), "error");
-    if (finished.status === "failed") return reply(call.request, RULED_OUT_TEXT, "error");
-    return noted(reply(call.request, CONFIRMED_TEXT, "success"), own);
+      return reply(call.request, replies.partlyDoneText(found), "error");
+    if (finished.status === "failed") return reply(call.request, replies.RULED_OUT_TEXT, "error");
+    return noted(reply(call.request, replies.CONFIRMED_TEXT, "success"), own);
   }
   const { output, writes } = (await fromTree(finished.stored)) as Stored;
   if (writes.length > 0) getConfig().configurable?.[SEND_KEY](writes);
   return output;
+}
+
+/** Where one entry into a tool has several actions, the first of these says what became of it. */
+const LEADING: ActionStatus[] = [
+  "running",
+  "unknown",
+  "succeeded",
+  "failed",
+  "cancelled",
+  "rejected",
+  "responded",
+  "expired",
+  "pending",
+  "paused",
+];
+
+/** A call that a new message overtook. */
+export async function cancelledReply(
+  { run, request, site }: GateCall,
+  wasGated: boolean,
+  action?: GateAction,
+): Promise<ToolOutput> {
+  if (site.tool === TASK_TOOL && site.stepId) {
+    const finished = await run.request.store.finishedCalls(site.stepId).catch(run.fail);
+    if (finished.length > 0) return reply(request, replies.cancelledTaskText(finished), "error");
+  }
+  return reply(request, wasGated ? replies.cancelledText(action) : replies.CUT_SHORT_TEXT, "error");
+}
+
+/** What the tool would get today, if that is what was signed. Otherwise the action is changed. */
+async function signedValue(call: GateCall, own: GateAction): Promise<Grant["signed"] | "changed"> {
+  const { store } = call.run.request;
+  async function cancel(cause: string): Promise<"changed"> {
+    await store.cancel(own, cause).catch(call.run.fail);
+    return "changed";
+  }
+  const checked = await call.contract?.check(own.input ?? own.args);
+  if (!checked?.ok)
+    return cancel(`The tool no longer accepts these arguments. ${describeFields(checked?.fields ?? [])}`);
+  const { args, input, parsed } = checked;
+  const isSame = jsonEqual(args, own.args);
+  if (own.status === "paused")
+    return isSame ? parsed : cancel("The tool would now get other values than those that it started with.");
+  if (isSame && own.judged) return parsed;
+  const draft = { args, input, ...(await call.judge({ args, input })) };
+  return (await store.revise(own, draft).catch(call.run.fail)) ? "changed" : parsed;
+}
+
+/** The approvals that the tool gets from its `interrupt()` if it is entered now. */
+function dueTo({ run }: GateCall, asked: GateAction[]): GateAction[] {
+  return asked.filter(({ id, everStarted }) => everStarted || run.delivered.granted.includes(id));
+}
+
+export function leadOf(call: GateCall, { own, asked }: CallActions): GateAction | undefined {
+  const started = [own ?? [], asked.filter(({ everStarted }) => everStarted)].flat();
+  const [first] = LEADING.flatMap((status) => started.filter((action) => action.status === status));
+  return first ?? own ?? dueTo(call, asked).map((one) => ({ ...one, status: "approved" as const }))[0];
+}
+
+/** Does what the rows say, whatever the rule now says and whatever arguments the request now has. */
+export async function followActions(
+  call: GateCall,
+  { own, asked }: CallActions,
+  lead: GateAction,
+): Promise<ToolOutput | "changed"> {
+  const { request } = call;
+  switch (lead.status) {
+    case "pending":
+    case "unknown":
+    case "running":
+      throw waitFor(call.key);
+    case "approved":
+    case "paused": {
+      if (lead.status === "paused") await awaitAnswer(call, lead);
+      const signed = own && (await signedValue(call, own));
+      return signed === "changed" ? signed : runActions(call, { own, asked: dueTo(call, asked), signed });
+    }
+    case "succeeded":
+    case "failed":
+      return replayAction(call, lead, { own, asked });
+    case "rejected":
+      return reply(request, replies.rejectedText(lead), "error");
+    case "responded":
+      return reply(request, replies.respondedText(lead), "success");
+    case "expired":
+      return reply(request, replies.EXPIRED_TEXT, "error");
+    case "cancelled":
+      return cancelledReply(call, true, lead);
+  }
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { DECISION_TYPES, type DecisionType } from "@/lib/domain/action";
+import type { RequestPlace } from "@/lib/domain/approval-request";
 import { describeFields, StartupError, toFieldErrors } from "@/lib/domain/errors";
 import { ROLES } from "@/lib/domain/people";
 import type { InterruptOn, Rule } from "../config";
@@ -81,4 +82,21 @@ export function addRules(inherited: Rules, own: InterruptOn | undefined, owner: 
     rules.set(tool, all);
   }
   return rules;
+}
+
+/** The rules that one agent or subagent has for a tool. */
+export type RuleBook = (tool: string) => Rule[];
+
+/** Each list of people whom a rule names to answer for this tool. A person must be on every one. */
+export function answerers(rulesOf: RuleBook, tool: string): string[][] {
+  return rulesOf(tool).flatMap(({ answeredBy }) =>
+    answeredBy ? [answeredBy.map((one) => one.toLowerCase())] : [],
+  );
+}
+
+/** What holds for an action. One that code asked for with `interrupt()` always needs a person. */
+export function rulesOfAction(rulesOf: RuleBook, tool: string, request: RequestPlace | null): Rule[] {
+  if (!request) return rulesOf(tool);
+  const named = answerers(rulesOf, request.askedBy).map((reviewers) => ({ reviewers }));
+  return [{ allowedDecisions: request.allowed }, ...named, ...rulesOf(tool)];
 }

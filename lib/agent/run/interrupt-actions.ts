@@ -3,7 +3,7 @@ import type { Terms } from "@/lib/domain/action";
 import { readApprovalRequest, requestKey } from "@/lib/domain/approval-request";
 import { fromJsonText, isJsonObject, type Json, type JsonObject, toJsonText } from "@/lib/domain/json";
 import { evaluateRules, factsOutsideCall, toSummary } from "../rules/evaluate-rules";
-import { answerers, type RuleBook, rulesOfAction } from "../rules/request-rules";
+import { answerers, type RuleBook, rulesOfAction } from "../rules/rules";
 import type { CallSite, Proposal } from "./run-contract";
 
 /**

@@ -10,8 +10,7 @@ import { deliverMessages } from "../harness/deliver-messages";
 import { PersonStore } from "../harness/person-store";
 import { RunSaver } from "../history/run-saver";
 import { DraftSender } from "./drafts";
-import { failureOf } from "./failure-of";
-import { Run, runStorage } from "./run-context";
+import { failureOf, Run, runStorage } from "./run-context";
 import { type RunEnd, RunHalted, type RunRequest } from "./run-contract";
 
 export type Runnable = {

@@ -1,8 +1,12 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { ToolMessage } from "@langchain/core/messages";
 import { type Command, GraphDrained, getConfig } from "@langchain/langgraph";
+import { errorMessage } from "@/lib/domain/errors";
+import { log } from "@/lib/infra/log";
+import { redact } from "@/lib/infra/redact";
 import { Journal } from "../history/journal";
-import type { RuleBook } from "../rules/request-rules";
+import { explainModelError } from "../models/explain-model-error";
+import type { RuleBook } from "../rules/rules";
 import type { Asker } from "./interrupt-actions";
 import type { Answers, CallSite, RunFailure, RunRequest } from "./run-contract";
 
@@ -84,4 +88,10 @@ export function currentTask(): { id: string; namespace: string; graphNamespace: 
     namespace,
     graphNamespace: namespace.slice(0, Math.max(namespace.lastIndexOf("|"), 0)),
   };
+}
+
+/** Logs the error, and words it for people. */
+export function failureOf(error: unknown, { request }: Run): RunFailure {
+  log.warn({ err: error, threadId: request.threadId }, "A run failed");
+  return { type: "failed", error: redact(explainModelError(error) ?? errorMessage(error)) };
 }

@@ -3,7 +3,7 @@ import type { Rule } from "@/lib/agent/config";
 import { readState } from "@/lib/agent/history/read-state";
 import { agents } from "@/lib/agent/registry";
 import { evaluateRules, type Facts, factsOutsideCall } from "@/lib/agent/rules/evaluate-rules";
-import { rulesOfAction } from "@/lib/agent/rules/request-rules";
+import { rulesOfAction } from "@/lib/agent/rules/rules";
 import { checkAgainstJsonSchema, shapeToSchema } from "@/lib/agent/schema/json-schema";
 import type { Values } from "@/lib/domain/action";
 import { AppError, describeFields, errorMessage, parseInput } from "@/lib/domain/errors";

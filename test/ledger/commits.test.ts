@@ -1,0 +1,26 @@
+import { describe, expect, test } from "vitest";
+import { db, transaction } from "@/lib/infra/database";
+import { commit, insert, isUnmet, sql } from "@/lib/infra/sql";
+import { useApp } from "../harness/app";
+
+describe.each([true, false])("on the embedded database: %s", (embedded) => {
+  const app = useApp({ embedded });
+
+  test.each([
+    ["alone", (parts) => commit(parts)],
+    ["in a transaction", (parts) => transaction((tx) => commit(parts, tx))],
+  ])("a guard that is unmet undoes a commit %s, and is known by its name", async (key, send) => {
+    await app.start({}, { COUNTERSIGN_WORKER: "off" });
+    const written = insert("mcp_grants", [{ key, sealed: "'); --\\ \ud800" }]);
+    const error = await send([...written, { guard: "it holds", part: sql`SELECT WHERE false` }]).catch(
+      (thrown) => thrown,
+    );
+    expect([
+      isUnmet(error, "it holds"),
+      isUnmet(error, "another"),
+      await db().mcpGrant.count({ where: { key } }),
+    ]).toEqual([true, false, 0]);
+    await send([...written, { guard: "it holds", part: sql`SELECT WHERE true` }]);
+    expect(await db().mcpGrant.findUnique({ where: { key } })).toMatchObject({ sealed: "'); --\\ \ufffd" });
+  });
+});
