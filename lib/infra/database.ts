@@ -37,12 +37,19 @@ export const hasRider = (): boolean => Boolean(riders.getStore()?.length);
  * Inside `work`, use only `tx` and wait for nothing else: the embedded database has one session, so a query
  * on another connection would wait for this transaction for ever.
  */
-export function transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
-  const rider = riders.getStore()?.pop();
-  return db().$transaction(rider ? (tx) => rider(tx).then(() => work(tx)) : work, {
-    maxWait: 30_000,
-    timeout: 60_000,
-  });
+export async function transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
+  const waiting = riders.getStore();
+  const rider = waiting?.pop();
+  try {
+    return await db().$transaction(rider ? (tx) => rider(tx).then(() => work(tx)) : work, {
+      maxWait: 30_000,
+      timeout: 60_000,
+    });
+  } catch (error) {
+    // The work may be tried again.
+    if (rider) waiting?.push(rider);
+    throw error;
+  }
 }
 
 /** What `createPool` gives as the code of a connection's failure, for which pg has none. */

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { db, transaction } from "@/lib/infra/database";
+import { db, transaction, withFirstTransaction } from "@/lib/infra/database";
 import { commit, insert, isUnmet, sql } from "@/lib/infra/sql";
 import { useApp } from "../harness/app";
 
@@ -22,5 +22,13 @@ describe.each([true, false])("on the embedded database: %s", (embedded) => {
     ]).toEqual([true, false, 0]);
     await send([...written, { guard: "it holds", part: sql`SELECT WHERE true` }]);
     expect(await db().mcpGrant.findUnique({ where: { key } })).toMatchObject({ sealed: "'); --\\ \ufffd" });
+  });
+
+  test("what rides on a commit that is undone goes with the next", async () => {
+    const rider = (tx) => tx.mcpGrant.create({ data: { key: "rider", sealed: "" } });
+    await withFirstTransaction(rider, () =>
+      commit([{ guard: "it holds", part: sql`SELECT WHERE false` }]).catch(() => commit([sql`SELECT`])),
+    );
+    expect(await db().mcpGrant.count({ where: { key: "rider" } })).toBe(1);
   });
 });

@@ -1,28 +1,79 @@
 import {
+  CompositeBackend,
   type CreateDeepAgentParams,
   createDeepAgent,
+  GENERAL_PURPOSE_SUBAGENT,
+  getHarnessProfile,
   resolveBackend,
   StateBackend,
   type SubAgent,
 } from "deepagents";
-import type { AgentMiddleware, ReactAgent } from "langchain";
+import type { AgentMiddleware, ReactAgent, ToolCallRequest } from "langchain";
 import { StartupError } from "@/lib/domain/errors";
+import type { JsonObject } from "@/lib/domain/json";
 import { oneLine } from "@/lib/domain/text";
 import type { AgentConfig, DeclaredSubagent, InterruptOn, Rule, SubagentConfig } from "../config";
 import { TASK_TOOL } from "../gate/call-tool";
 import { createGate } from "../gate/gate";
 import { snapshotFiles } from "../gate/snapshot-files";
-import { mayExecute } from "../harness/backends";
-import { callCap } from "../harness/call-cap";
+import { mayExecute, routesToState } from "../harness/backends";
 import { withMemory } from "../harness/memory-middleware";
 import { type ResolvedModel, resolveModel } from "../models/resolve-model";
 import type { ToolContract } from "../registry";
 import { addRules } from "../rules/rules";
 import { contractOf, withKnownSubagents } from "../schema/tool-contract";
-import { changesOnlyState } from "./changes-only-state";
-import { withGeneralPurpose } from "./general-purpose";
 import type { NamedTool, Scope } from "./scope";
-import { wrapMiddleware } from "./wrap-middleware";
+import { callCap, wrapMiddleware } from "./wrap-middleware";
+
+/** The stock one takes its parent's replacements for these, and none of its other middleware. */
+const INHERITED =
+  /^(Filesystem|Summarization|Skills|patchToolCalls|UnsupportedContent|\w*PromptCaching)Middleware$/;
+
+type Delegator = Pick<DeclaredSubagent, "skills" | "middleware" | "subagents">;
+
+/** deepagents adds `general-purpose` where no middleware of ours reaches it, unless it is declared. */
+function withGeneralPurpose(parent: Delegator, modelName: string): SubagentConfig[] {
+  const declared = parent.subagents ?? [];
+  const profile = getHarnessProfile(modelName);
+  const custom = profile?.generalPurposeSubagent;
+  if (custom?.enabled === false || declared.some(({ name }) => name === GENERAL_PURPOSE_SUBAGENT.name)) {
+    return declared;
+  }
+  const prompt = [
+    profile?.baseSystemPrompt ?? GENERAL_PURPOSE_SUBAGENT.systemPrompt,
+    profile?.systemPromptSuffix,
+  ];
+  const generalPurpose: DeclaredSubagent = {
+    ...GENERAL_PURPOSE_SUBAGENT,
+    description: custom?.description ?? GENERAL_PURPOSE_SUBAGENT.description,
+    systemPrompt: custom?.systemPrompt ?? prompt.filter(Boolean).join("\n\n"),
+    skills: parent.skills,
+    middleware: parent.middleware?.filter(({ name }) => INHERITED.test(name)),
+  };
+  return [generalPurpose, ...declared];
+}
+
+const READERS = ["ls", "read_file", "glob", "grep"];
+const WRITERS = ["write_file", "edit_file", "delete"];
+
+/** Whether a call of a built-in file tool touches nothing outside the thread's own state. */
+async function changesOnlyState(
+  backend: CreateDeepAgentParams["backend"],
+  { toolCall, runtime, state }: ToolCallRequest,
+  args: JsonObject,
+): Promise<boolean> {
+  if (READERS.includes(toolCall.name)) return true;
+  if (!WRITERS.includes(toolCall.name)) return false;
+  if (backend === undefined) return true;
+  try {
+    const resolved = typeof backend === "function" ? await backend({ ...runtime, state } as never) : backend;
+    // Deleting a folder can reach into other routes.
+    if (toolCall.name === "delete" && CompositeBackend.isInstance(resolved)) return false;
+    return routesToState(resolved, String(args.file_path));
+  } catch {
+    return false;
+  }
+}
 
 type Subagents = NonNullable<CreateDeepAgentParams["subagents"]>;
 

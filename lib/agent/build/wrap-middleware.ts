@@ -1,10 +1,37 @@
-import type { AgentMiddleware } from "langchain";
+import { AIMessage } from "@langchain/core/messages";
+import { type AgentMiddleware, createMiddleware } from "langchain";
 import { StartupError } from "@/lib/domain/errors";
+import { plural } from "@/lib/domain/text";
+import type { AgentConfig } from "../config";
 import { toolErrorMiddleware } from "../gate/tool-errors";
 import { builtInFixes } from "../harness/built-in-fixes";
 import { redactEarly } from "../harness/redact-early";
 import { modelMiddleware } from "../models/model-middleware";
 import { replyMiddleware } from "../run/drafts";
+import { currentRun } from "../run/run-context";
+
+const DEFAULTS = { modelCalls: 100, toolCalls: 500 };
+
+/** Ends a run before the model call that follows its cap. */
+export function callCap(caps: AgentConfig["caps"] = {}): AgentMiddleware {
+  const { modelCalls = DEFAULTS.modelCalls, toolCalls = DEFAULTS.toolCalls } = caps;
+  return createMiddleware({
+    name: "countersign.callCap",
+    async wrapModelCall(request, handler) {
+      const run = currentRun();
+      const { spent } = run;
+      const reached =
+        (spent.modelCalls >= modelCalls && plural(modelCalls, "model call")) ||
+        (spent.toolCalls >= toolCalls && plural(toolCalls, "tool call"));
+      if (reached)
+        run.giveUp({ type: "capped", error: `The agent paused at its cap of ${reached} in one run.` });
+      spent.modelCalls += 1;
+      const reply = await handler(request);
+      if (AIMessage.isInstance(reply)) spent.toolCalls += reply.tool_calls?.length ?? 0;
+      return reply;
+    },
+  });
+}
 
 const REFUSED: Record<string, string> = {
   HumanInTheLoopMiddleware:

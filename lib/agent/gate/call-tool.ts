@@ -1,5 +1,5 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
-import { isGraphInterrupt } from "@langchain/langgraph";
+import { GraphInterrupt, type Interrupt, isGraphInterrupt } from "@langchain/langgraph";
 import type { ToolCallHandler, ToolCallRequest } from "langchain";
 import type { Values, Verdict } from "@/lib/domain/action";
 import type { JsonObject } from "@/lib/domain/json";
@@ -7,6 +7,21 @@ import type { ToolContract } from "../registry";
 import { currentTask, type Run, type ToolOutput } from "../run/run-context";
 import type { CallSite } from "../run/run-contract";
 import { type Granted, withPermit } from "./permit";
+
+/** No interrupt of a tool's can have this in its id: theirs are hexadecimal. */
+export const GATE_KEY_PREFIX = "call-";
+
+/**
+ * Pauses the graph until the action with this key changes. Unlike `interrupt()` it takes no resume value,
+ * so nothing sent to the graph can stand in for a decision.
+ */
+export function waitFor(key: string, others: Interrupt[] = []): GraphInterrupt {
+  return new GraphInterrupt([...others, { id: key, value: null }]);
+}
+
+export function isGateInterrupt({ id }: Interrupt): boolean {
+  return id?.startsWith(GATE_KEY_PREFIX) ?? false;
+}
 
 export const TASK_TOOL = "task";
 export const SEND_KEY = "__pregel_send";

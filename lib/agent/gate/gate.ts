@@ -9,8 +9,7 @@ import { evaluateRules } from "../rules/evaluate-rules";
 import type { Rules } from "../rules/rules";
 import { currentRun, currentTask, type ToolOutput } from "../run/run-context";
 import type { CallSite, GateAction } from "../run/run-contract";
-import { callTool, type GateCall, TASK_TOOL } from "./call-tool";
-import { GATE_KEY_PREFIX } from "./gate-interrupt";
+import { callTool, GATE_KEY_PREFIX, type GateCall, TASK_TOOL } from "./call-tool";
 import { invalidArgsText, reply } from "./replies";
 import { cancelledReply, followActions, leadOf } from "./run-action";
 

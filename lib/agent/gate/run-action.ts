@@ -7,8 +7,15 @@ import { redact } from "@/lib/infra/redact";
 import { fromTree, toTree } from "../history/tree";
 import type { ToolOutput } from "../run/run-context";
 import { type CallActions, type GateAction, type Report, RunHalted } from "../run/run-contract";
-import { type CallOptions, callTool, type GateCall, SEND_KEY, type StateWrite, TASK_TOOL } from "./call-tool";
-import { waitFor } from "./gate-interrupt";
+import {
+  type CallOptions,
+  callTool,
+  type GateCall,
+  SEND_KEY,
+  type StateWrite,
+  TASK_TOOL,
+  waitFor,
+} from "./call-tool";
 import type { Granted } from "./permit";
 import * as replies from "./replies";
 import { errorText } from "./tool-errors";

@@ -10,13 +10,12 @@ import type {
 } from "@langchain/langgraph-checkpoint";
 import type { Pool } from "pg";
 import { afterCheckpoint, afterTaskAsks, afterTaskDone, type Frontier, toPin } from "@/lib/domain/frontier";
-import { TASK_TOOL } from "../gate/call-tool";
-import { isGateInterrupt } from "../gate/gate-interrupt";
+import { isGateInterrupt, TASK_TOOL } from "../gate/call-tool";
 import { type Asker, interruptActions, MIDDLEWARE } from "../run/interrupt-actions";
 import type { Run } from "../run/run-context";
 import { HistorySaver } from "./history-saver";
 import type { Entry } from "./journal";
-import { readStepsFromWrites, writtenMessages } from "./read-steps-from-writes";
+import { readStepsFromWrites, writtenMessages } from "./step-bodies";
 
 const ERROR = "__error__";
 const RESUME = "__resume__";

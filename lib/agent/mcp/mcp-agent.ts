@@ -1,13 +1,66 @@
 import { once } from "node:events";
-import { errorMessage } from "@/lib/domain/errors";
+import { z } from "zod";
+import { describeFields, errorMessage, StartupError, toFieldErrors } from "@/lib/domain/errors";
+import { isRecord } from "@/lib/domain/json";
 import { redact } from "@/lib/infra/redact";
 import { type BuildOptions, buildAgent } from "../build/build-agent";
 import type { AgentConfig, DeclaredSubagent } from "../config";
 import type { LoadedAgent } from "../registry";
-import { addRules } from "../rules/rules";
-import { checkServerConfig } from "./check-server-config";
+import { addRules, durationMs } from "../rules/rules";
 import { McpConnection } from "./mcp-connection";
-import { isDeclared, serverId, withMcpTools } from "./with-mcp-tools";
+import { isDeclared, serverId, withMcpTools } from "./mcp-tools";
+
+const LONGEST_TIMEOUT_MS = 24 * 60 * 60 * 1000;
+
+const transport = z
+  .enum(
+    ["stdio", "http", "streamable_http", "streamable-http"],
+    "Only stdio and streamable HTTP are supported",
+  )
+  .optional();
+
+const shared = {
+  transport,
+  type: transport,
+  timeout: z
+    .union([z.number(), z.string()])
+    .refine(
+      (time) => durationMs(time) > 0 && durationMs(time) <= LONGEST_TIMEOUT_MS,
+      'Give a time like "90s" or "5m"',
+    )
+    .optional(),
+  tools: z.array(z.string()).optional(),
+  // Checked with the agent's other rules.
+  interruptOn: z.unknown().optional(),
+};
+
+const text = z.string().optional();
+
+const stdio = z.strictObject({
+  ...shared,
+  command: z.string("Give a command or a url").min(1),
+  args: z.array(z.string()).optional(),
+  env: z.record(z.string(), text).optional(),
+  cwd: text,
+});
+
+const http = z.strictObject({
+  ...shared,
+  url: z
+    .url({ protocol: /^https?$/, error: "Give an http or https URL", abort: true })
+    .refine((url) => !new URL(url).username && !new URL(url).password, "Give credentials in headers"),
+  // fetch would refuse a line break with an error that quotes the secret.
+  headers: z.record(z.string(), z.string().regex(/^[^\r\n\0]*$/, "Use one line")).optional(),
+  authProvider: z.custom(isRecord, "Give an object").optional(),
+  oauth: z.strictObject({ clientId: text, clientSecret: text, scope: text }).optional(),
+});
+
+function checkServerConfig(config: unknown, name: string, owner: string): void {
+  const parsed = (isRecord(config) && "url" in config ? http : stdio).safeParse(config);
+  if (parsed.success) return;
+  const problems = describeFields(toFieldErrors(parsed.error.issues));
+  throw new StartupError(`The MCP server ${name} of ${owner} is not valid: ${problems}.`);
+}
 
 /** Agents that are given the same object for a server share its process. */
 export type ConnectionPool = Map<object, McpConnection>;

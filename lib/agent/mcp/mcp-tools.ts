@@ -2,9 +2,11 @@ import type { DynamicStructuredTool } from "@langchain/core/tools";
 import { loadMcpTools } from "@langchain/mcp-adapters";
 import type { Client } from "@modelcontextprotocol/client";
 import { OutcomeUnknownError } from "@/lib/domain/tool-error";
+import type { AgentConfig, DeclaredSubagent, InterruptOn, SubagentConfig } from "../config";
 import { durationMs } from "../rules/rules";
 import type { McpConnection } from "./mcp-connection";
 import { classifyFailure } from "./mcp-failure";
+import { nameTools } from "./name-tools";
 
 const DEFAULT_TIMEOUT = "60s";
 
@@ -36,7 +38,7 @@ function callThrough(connection: McpConnection): Client["callTool"] {
 }
 
 /** The server's tools as last listed. They outlive any one client: each call uses the current one. */
-export function mcpTools(connection: McpConnection): Promise<DynamicStructuredTool[]> {
+function mcpTools(connection: McpConnection): Promise<DynamicStructuredTool[]> {
   const client: Pick<Client, "listTools" | "callTool" | "getProtocolEra"> = {
     listTools: async () => ({ tools: connection.tools ?? [] }),
     callTool: callThrough(connection),
@@ -45,4 +47,61 @@ export function mcpTools(connection: McpConnection): Promise<DynamicStructuredTo
   };
   // By default an embedded resource, such as a file from GitHub's server, would be hidden from the model.
   return loadMcpTools(connection.name, client as Client, { outputHandling: "content" });
+}
+
+type Holder = Pick<DeclaredSubagent, "mcpServers" | "subagents" | "interruptOn"> &
+  Pick<AgentConfig, "tools" | "middleware">;
+
+const BUILT_IN = "ls read_file write_file edit_file delete glob grep execute task write_todos".split(" ");
+
+export const isDeclared = (subagent: SubagentConfig): subagent is DeclaredSubagent =>
+  !("runnable" in subagent || "graphId" in subagent);
+
+/** A subagent's server is known by its path, such as "researcher > docs". */
+export const serverId = (path: string[], server: string): string => [...path, server].join(" > ");
+
+async function addTools(
+  holder: Holder,
+  own: NonNullable<Holder["tools"]>,
+  connectionOf: (server: string) => McpConnection | undefined,
+): Promise<Pick<Holder, "tools" | "interruptOn">> {
+  const offered: { server: string; name: string; tool: DynamicStructuredTool; rule: InterruptOn[string] }[] =
+    [];
+  for (const [server, { interruptOn: rule = true }] of Object.entries(holder.mcpServers ?? {})) {
+    const connection = connectionOf(server);
+    for (const tool of connection ? await mcpTools(connection) : []) {
+      offered.push({ server, name: tool.name, tool, rule });
+    }
+  }
+  const others: object[] = [...own, ...(holder.middleware ?? []).flatMap(({ tools = [] }) => tools)];
+  const taken = others.flatMap((tool) => ("name" in tool ? String(tool.name) : []));
+  const names = nameTools(offered, new Set([...BUILT_IN, ...taken]));
+  for (const [i, { tool, server }] of offered.entries()) {
+    Object.assign(tool, { name: names[i], metadata: { ...tool.metadata, mcpServer: server } });
+  }
+  // A server's `false` adds no rule. As an entry, it would also lift a parent's rule of the same name.
+  const rules = offered.filter(({ rule }) => rule !== false).map(({ tool, rule }) => [tool.name, rule]);
+  const named = Object.entries(holder.interruptOn ?? {}).filter(([, rule]) => rule !== undefined);
+  return {
+    tools: [...own, ...offered.map(({ tool }) => tool)],
+    interruptOn: Object.fromEntries([...rules, ...named]),
+  };
+}
+
+/** The config as if its author had listed each server's tools, and given each the server's rule. */
+export async function withMcpTools<H extends Holder>(
+  holder: H,
+  servers: ReadonlyMap<string, McpConnection>,
+  path: string[] = [],
+  inherited: NonNullable<Holder["tools"]> = [],
+): Promise<H> {
+  const own = holder.tools ?? inherited;
+  const added =
+    holder.mcpServers && (await addTools(holder, own, (name) => servers.get(serverId(path, name))));
+  const subagents = holder.subagents?.map((subagent) =>
+    isDeclared(subagent)
+      ? withMcpTools(subagent, servers, [...path, subagent.name], added?.tools ?? own)
+      : subagent,
+  );
+  return { ...holder, ...added, subagents: subagents && (await Promise.all(subagents)) };
 }

@@ -2,10 +2,39 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CallbackManagerForLLMRun } from "@langchain/core/callbacks/manager";
 import { BaseChatModel } from "@langchain/core/language_models/chat_models";
-import { AIMessage, AIMessageChunk, type BaseMessage, type ToolCall } from "@langchain/core/messages";
+import {
+  AIMessage,
+  AIMessageChunk,
+  type BaseMessage,
+  HumanMessage,
+  type ToolCall,
+  ToolMessage,
+} from "@langchain/core/messages";
 import { ChatGenerationChunk, type ChatResult } from "@langchain/core/outputs";
-import type { DemoScript } from "./demo-script";
-import { toDemoTurn } from "./demo-turn";
+import type { DemoCall, DemoExchange, DemoScript, DemoTurn } from "./demo-script";
+
+function toDemoTurn(messages: BaseMessage[]): DemoTurn {
+  const exchanges: DemoExchange[] = [];
+  const callsById = new Map<string | undefined, DemoCall>();
+  for (const message of messages) {
+    const exchange = exchanges.at(-1);
+    if (HumanMessage.isInstance(message)) {
+      exchanges.push({ message: message.text, calls: [], reply: "" });
+    } else if (ToolMessage.isInstance(message)) {
+      const call = callsById.get(message.tool_call_id);
+      if (call) call.result = message.text;
+    } else if (exchange && AIMessage.isInstance(message)) {
+      exchange.reply = message.text || exchange.reply;
+      for (const { id, name, args } of message.tool_calls ?? []) {
+        const call = { name, args, result: "" };
+        callsById.set(id, call);
+        exchange.calls.push(call);
+      }
+    }
+  }
+  const latest = exchanges.pop() ?? { message: "", calls: [], reply: "" };
+  return { ...latest, earlier: exchanges };
+}
 
 /** A reply streams in at most this many pieces, so that a long one takes no longer than a short one. */
 const MOST_PIECES = 16;

@@ -1,13 +1,54 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { ContextOverflowError } from "@langchain/core/errors";
 import { AIMessage, type BaseMessage, HumanMessage } from "@langchain/core/messages";
+import { isGraphBubbleUp } from "@langchain/langgraph";
 import { type AgentMiddleware, createMiddleware } from "langchain";
+import { errorMessage } from "@/lib/domain/errors";
+import { log } from "@/lib/infra/log";
 import { isBedrockModel } from "./bedrock/guard-client";
 import { toBedrockRequest } from "./bedrock/to-bedrock-request";
-import { callWithRetries } from "./call-with-retries";
-import { ModelError } from "./model-failure";
+import { describeModelFailure } from "./explain-model-error";
+import { failureKind, ModelError } from "./model-failure";
 import { concreteModel, modelId } from "./model-instance";
-import { nameCalls } from "./name-calls";
 import { type Ending, endingOf } from "./reply-ending";
 import { recordCall } from "./reply-record";
+
+/** Results and steps find their call by its id, which some models leave out or repeat within a reply. */
+function nameCalls(reply: AIMessage): void {
+  const taken = new Set<string>();
+  for (const call of reply.tool_calls ?? []) {
+    if (!call.id || taken.has(call.id)) call.id = `call_${randomUUID().replaceAll("-", "")}`;
+    taken.add(call.id);
+  }
+}
+
+const RETRIES = 4;
+
+/**
+ * A provider's client makes a few quick tries of its own, but none once a stream has begun. This covers
+ * that, and outages of some seconds. Each try is a new model run, so its text replaces the last one's draft.
+ */
+async function callWithRetries<T>(
+  call: () => Promise<T>,
+  { signal, backOffMs }: { signal: AbortSignal | undefined; backOffMs: number },
+): Promise<T> {
+  for (let retries = 0; ; retries++) {
+    try {
+      return await call();
+    } catch (error) {
+      if (signal?.aborted || isGraphBubbleUp(error)) throw error;
+      const kind = failureKind(error);
+      if (kind === "other" || kind === "too_long" || retries === RETRIES) {
+        // The agent summarises the thread and calls again when it finds this cause.
+        const cause = kind === "too_long" ? ContextOverflowError.fromError(error as Error) : error;
+        throw new ModelError(describeModelFailure(error), { cause });
+      }
+      log.info({ kind, retries, reason: errorMessage(error) }, "retrying a model call");
+      await sleep(backOffMs * 2 ** retries * (0.5 + Math.random()), undefined, { signal });
+    }
+  }
+}
 
 /** How often the model is asked again after a tool call that it did not finish. */
 const SECOND_CHANCES = 2;

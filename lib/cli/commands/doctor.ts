@@ -4,20 +4,50 @@ import { secondCopyWarning } from "@/lib/agent/config-file/lent-packages";
 import { readConfig } from "@/lib/agent/config-file/read-config";
 import { loadAgents } from "@/lib/agent/load-agents";
 import { openServers } from "@/lib/agent/mcp/start-servers";
-import { tryModel } from "@/lib/agent/models/try-model";
+import { tryModel } from "@/lib/agent/models/resolve-model";
 import type { LoadedAgent } from "@/lib/agent/registry";
+import type { AgentOutline, RuleView } from "@/lib/domain/agent";
 import { errorMessage } from "@/lib/domain/errors";
+import { formatDuration } from "@/lib/domain/format-time";
+import { spellInvisible } from "@/lib/domain/invisible-characters";
 import { plural } from "@/lib/domain/text";
 import { database } from "@/lib/infra/database";
 import { appliedMigrations, missingMigrations } from "@/lib/infra/migrate";
 import { readSettings, type Settings, settings } from "@/lib/infra/settings";
 import { workerAlive } from "@/lib/server/workers/liveness";
 import type { Closers } from "../closers";
-import { outlineLines } from "../doctor/outline-lines";
 import { exportForTools } from "../launch";
 import { hasDatabase, visitDatabase } from "../open-database";
 import { secretOf } from "../start-runtime";
 import { unreadEnvFileWarning } from "../unread-env-file";
+
+function ruleWords(rule: RuleView | null): string {
+  if (!rule) return "runs unasked";
+  const terms = [
+    rule.allowedDecisions.join(", "),
+    rule.conditional && "only when its condition holds",
+    rule.approvals > 1 && `${rule.approvals} approvals`,
+    ...rule.reviewers.map((list) => `by ${list.join(" or ")}`),
+    !rule.selfApproval && "no self-approval",
+    rule.expiresInMs !== null && `expires in ${formatDuration(rule.expiresInMs)}`,
+  ];
+  return `GATED: ${terms.filter(Boolean).join("; ")}`;
+}
+
+/** Every tool of an agent and of its subagents, with its rule. */
+function outlineLines({ tools, subagents }: AgentOutline): string[] {
+  const width = Math.max(0, ...tools.map(({ name }) => name.length));
+  const own = tools.map(({ name, rule, source }) => {
+    const from = source.type === "mcp" ? ` (from ${source.server})` : "";
+    return `${spellInvisible(name).padEnd(width)}  ${ruleWords(rule)}${from}`;
+  });
+  const below = subagents.flatMap((subagent) =>
+    "trusted" in subagent
+      ? [`subagent ${subagent.name}: trusted, so its tools are not gated`]
+      : [`subagent ${subagent.name}:`, ...outlineLines(subagent).map((line) => `  ${line}`)],
+  );
+  return [...own, ...below];
+}
 
 function say(mark: "ok" | "note" | "FAIL", text: string): void {
   console.log(`${mark.padEnd(6)}${text}`);

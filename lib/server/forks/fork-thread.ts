@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { copyCheckpoints } from "@/lib/agent/history/copy-checkpoints";
-import { editWrite } from "@/lib/agent/history/edit-write";
+import { copyCheckpoints, editWrite } from "@/lib/agent/history/fork-history";
 import { AppError, parseInput } from "@/lib/domain/errors";
 import { type Frontier, toPin } from "@/lib/domain/frontier";
 import { fromJsonText, toJsonText } from "@/lib/domain/json";
