@@ -52,7 +52,9 @@ export function readAttachments(tx: Transaction, stepId: string): Promise<Attach
   return tx.attachment.findMany({ where: { stepId }, select, orderBy: { name: "asc" } });
 }
 
-export const messageSchema = textSchema.refine((text) => text.trim() !== "", "Write a message");
+export const messageSchema = textSchema
+  .refine((text) => text.trim() !== "", "Write a message")
+  .meta({ pattern: "\\S" });
 
 /** An open user step. The run that delivers it closes it, so it is delivered once. */
 function messageParts(
