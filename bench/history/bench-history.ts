@@ -78,12 +78,14 @@ function report(subjects: Subject[], sizes: number[]): void {
       verdict(ratio <= target),
     ];
   };
+  const atTen = of("stock", "turn", 10) / of("ours", "turn", 10);
   const [short, added] = [of("ours", "decision", 10), of("ours", "forkBytes", 500)];
   printTable([
     ["At 500 turns", "Target", "Measured", ""],
     beats("Bytes", "bytes", 30),
     grows("Bytes", "bytes", 100, 5.5),
     beats("One turn", "turn", 10),
+    ["One turn at 10 turns: stock over ours", "at least 1×", times(atTen), verdict(atTen >= 1)],
     grows("One turn", "turn", 10, 2.5),
     beats("Decision to tool start", "decision", 10),
     ["Decision to tool start at 10 turns", "under 50 ms", ms(short), verdict(short < 50)],

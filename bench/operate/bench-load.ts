@@ -9,6 +9,7 @@ import { openClient, TOKEN, throughput } from "../exchange";
 import { ms, percentile, printTable } from "../measure";
 
 const IN_FLIGHT = 200;
+const WARM_UP = 200;
 const STREAMS = 50;
 
 async function megabytesOf(pids: number[]): Promise<number[]> {
@@ -37,6 +38,10 @@ async function runLoad(serverUrl: string, workers: number, threads: number): Pro
   const exchange = await openClient(url);
   for (let i = 1; i < STREAMS; i++) await watchEvents(url, TOKEN, () => {});
 
+  const message = plan(call("pay", { amount: 1 }));
+  // Each process compiles its hot code first, which a long-running one has done.
+  await throughput(WARM_UP * workers, IN_FLIGHT, () => exchange("load", message, () => {}));
+
   const tally = { toInbox: [] as number[], decidedAt: new Map<string, number>(), errors: [] as string[] };
   const memory: number[][] = [];
   const sampler = setInterval(
@@ -44,7 +49,7 @@ async function runLoad(serverUrl: string, workers: number, threads: number): Pro
     500,
   );
   const perSecond = await throughput(threads, IN_FLIGHT, () =>
-    exchange("load", plan(call("pay", { amount: 1 })), ({ id, createdAt }) => {
+    exchange("load", message, ({ id, createdAt }) => {
       tally.toInbox.push(Date.now() - Date.parse(createdAt));
       tally.decidedAt.set(id, Date.now());
     }).catch((error) => tally.errors.push(error.message)),
@@ -53,7 +58,10 @@ async function runLoad(serverUrl: string, workers: number, threads: number): Pro
 
   const client = new pg.Client(databaseUrl);
   await client.connect();
-  const { rows } = await client.query(`SELECT id, "startedAt" FROM actions WHERE status = 'succeeded'`);
+  const { rows } = await client.query(
+    `SELECT id, "startedAt" FROM actions WHERE status = 'succeeded' AND id = ANY($1)`,
+    [[...tally.decidedAt.keys()]],
+  );
   const failed = await client.query("SELECT FROM runs WHERE error IS NOT NULL").finally(() => client.end());
   await Promise.all(processes.map((one) => one.kill("SIGTERM")));
   const logged = processes
