@@ -1,4 +1,4 @@
-import { database, hasRider, type Transaction, transaction } from "./database";
+import { database, hasRider, isOutage, type Transaction, transaction } from "./database";
 import { Prisma } from "./generated/client";
 import { shortHash } from "./hash";
 import { processWide } from "./process-wide";
@@ -30,14 +30,26 @@ function nameOf(text: string): string {
   return names.get(text) as string;
 }
 
+/** `pool.query` would close the connection after any error, an unmet guard included. */
+async function direct<Row>({ text, values }: Sql): Promise<Row[]> {
+  const { pool, isEmbedded } = database.get();
+  const client = await pool.connect();
+  let isBroken = false;
+  try {
+    return (await client.query({ name: isEmbedded ? undefined : nameOf(text), text, values })).rows;
+  } catch (error) {
+    isBroken = isOutage(error);
+    throw error;
+  } finally {
+    client.release(isBroken);
+  }
+}
+
 /** Runs one statement, in `tx` if there is one. A column `databaseTime` corrects `databaseNow`. */
 export async function query<Row>(statement: Sql, tx?: Transaction): Promise<Row[]> {
-  const { pool, isEmbedded } = database.get();
   const sentAt = Date.now();
-  const { text, values } = statement;
-  const name = isEmbedded ? undefined : nameOf(text);
-  const rows = tx ? await tx.$queryRaw<Row[]>(statement) : (await pool.query({ name, text, values })).rows;
-  const time: number | undefined = rows[0]?.databaseTime?.getTime();
+  const rows = await (tx ? tx.$queryRaw<Row[]>(statement) : direct<Row>(statement));
+  const time = (rows[0] as { databaseTime?: Date })?.databaseTime?.getTime();
   if (time) clock.skewMs = Math.min(Math.max(clock.skewMs, time - Date.now()), time - sentAt);
   return rows;
 }

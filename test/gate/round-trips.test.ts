@@ -1,5 +1,6 @@
 import pg from "pg";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { HELD_MS } from "@/lib/agent/history/journal";
 import { notices } from "@/lib/infra/events";
 import { useApp } from "../harness/app";
 import { begin, decide, pendingOf, run, settled, threadOf } from "../harness/drive";
@@ -21,6 +22,10 @@ test("an exchange takes a bounded number of round trips, the client's reads incl
   const query = vi.spyOn(pg.Query.prototype, "submit");
   onTestFinished(() => query.mockRestore());
   const sent = () => query.mock.contexts.map(({ text }) => text).filter((text) => !isBackground(text));
+  // On a busy machine, the timer would send held writes on their own.
+  const { setTimeout } = globalThis;
+  vi.stubGlobal("setTimeout", (work, ms, ...rest) => setTimeout(work, ms === HELD_MS ? 60_000 : ms, ...rest));
+  onTestFinished(() => vi.unstubAllGlobals());
   // A run's last statement sends a notice. Polling the database instead would be counted.
   let heard = 0;
   onTestFinished(notices.get().subscribe(({ event }) => (heard += event?.type === "thread")));

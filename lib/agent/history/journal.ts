@@ -2,14 +2,21 @@ import { setImmediate } from "node:timers/promises";
 import type { HistoryChange, Proposal } from "../run/run-contract";
 import { type HistoryRows, historyParts } from "./history-saver";
 
-export type Entry = Omit<HistoryChange, "parts" | "asked"> & { asked: Promise<Proposal[]>[] };
+export type Entry = Omit<HistoryChange, "parts" | "asked"> & {
+  asked: Promise<Proposal[]>[];
+  /** Whether it must not be held, though it makes no step. */
+  isUrgent: boolean;
+};
+
+export const HELD_MS = 100;
 
 /**
- * Commits a run's writes in the order that they were made. One that makes no step and asks nothing is held for the
- * next that does: after a crash, all that is lost with it is work that had no effect.
+ * Commits a run's writes in the order that they were made. One that makes no step and asks nothing, such as a
+ * middleware hook's, is held for a moment, to go with the next that does.
  */
 export class Journal {
   #held: (Entry & { rows: Promise<HistoryRows> })[] = [];
+  #timer: NodeJS.Timeout | undefined;
   #last: Promise<void> = Promise.resolve();
 
   constructor(private readonly record: (change: HistoryChange) => Promise<void>) {}
@@ -18,7 +25,10 @@ export class Journal {
   append(entry: Entry, rows: Promise<HistoryRows>): Promise<void> {
     for (const later of [rows, ...entry.asked]) later.catch(() => {});
     this.#held.push({ ...entry, rows });
-    if (entry.steps.length === 0 && entry.asked.length === 0) return this.#last;
+    if (entry.steps.length === 0 && entry.asked.length === 0 && !entry.isUrgent) {
+      this.#timer ??= setTimeout(() => this.flush().catch(() => {}), HELD_MS);
+      return this.#last;
+    }
     // A task's output and the checkpoint after it are made in one turn of the event loop.
     this.#last = this.#last.then(() => setImmediate());
     return this.flush();
@@ -31,6 +41,8 @@ export class Journal {
   }
 
   async #commit(): Promise<void> {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
     const entries = this.#held.splice(0);
     const latest = entries.at(-1);
     if (!latest) return;

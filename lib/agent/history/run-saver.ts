@@ -39,15 +39,15 @@ export class RunSaver extends HistorySaver {
     private readonly run: Run,
   ) {
     const { familyId, frontier, clock } = run.request;
-    const next = { entry: { steps: [], asked: [], frontier, clock } as Entry };
+    const next = { entry: { steps: [], asked: [], isUrgent: false, frontier, clock } as Entry };
     super(pool, familyId, (rows) => run.journal.append(next.entry, rows));
     this.#next = next;
     this.#frontier = frontier;
   }
 
   /** Says what to commit with the write that follows. */
-  #stage({ steps = [], asked = [] }: Partial<Entry>): void {
-    this.#next.entry = { steps, asked, frontier: this.#frontier, clock: this.run.clock };
+  #stage({ steps = [], asked = [], isUrgent = false }: Partial<Entry>): void {
+    this.#next.entry = { steps, asked, isUrgent, frontier: this.#frontier, clock: this.run.clock };
   }
 
   #noteHead(config: RunnableConfig, checkpoint: Checkpoint, metadata: CheckpointMetadata | undefined): void {
@@ -144,7 +144,9 @@ export class RunSaver extends HistorySaver {
     const head = this.#heads.get(namespace);
     const written = writtenMessages(writes);
     // A graph's input is not news: for a subagent it may be its parent's whole conversation.
-    if (head?.isInput || written.length === 0) return {};
+    // A task that was given an answer may have acted on it.
+    if (head?.isInput || written.length === 0)
+      return { isUrgent: writes.some(([channel]) => channel === RESUME) };
     const { steps, clock } = readStepsFromWrites(written, {
       namespace,
       before: head?.messages ?? [],
@@ -154,7 +156,7 @@ export class RunSaver extends HistorySaver {
       pin: toPin(this.#frontier),
     });
     this.run.clock = clock;
-    return { steps };
+    return { steps, isUrgent: true };
   }
 }
 

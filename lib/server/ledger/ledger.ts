@@ -240,7 +240,9 @@ export async function apply(
 ): Promise<ActionRow> {
   const id = typeof target === "string" ? target : target.id;
   for (let given = typeof target === "string" || tx ? undefined : target; ; given = undefined) {
-    const [before] = given ? [given] : await readActions(sql`a.id = ${id}`, { tx });
+    const [before] = given
+      ? [given]
+      : await readActions(sql`a.id = ${id}`, { tx, withStored: fence !== undefined });
     if (!before) throw new AppError("not_found", "There is no such action.");
     const now = databaseNow();
     const change = transition(before, command, now);

@@ -9,7 +9,7 @@ import {
 import { fromJsonText, fromOptionalJsonText, type JsonObject, jsonEqual } from "@/lib/domain/json";
 import type { Person } from "@/lib/domain/people";
 import type { UserBody } from "@/lib/domain/step";
-import { db, isOutage } from "@/lib/infra/database";
+import { db, isOutage, type Transaction, transaction } from "@/lib/infra/database";
 import { newId } from "@/lib/infra/hash";
 import { log } from "@/lib/infra/log";
 import { sql } from "@/lib/infra/sql";
@@ -18,6 +18,7 @@ import { type ActionRow, currentArgs, currentRevision, readActions } from "../le
 import type { Command } from "../ledger/commands";
 import { apply, type Proposal as LedgerProposal, propose, type Via } from "../ledger/ledger";
 import { lineageOf, readSteps } from "../steps/lineage";
+import { lockThread } from "../threads/lock-thread";
 import { type Lease, RETRY_MS } from "./lease";
 
 /** What an action must keep of its thread. In a fork, those who wrote its latest message or rewrote a step have asked too. */
@@ -94,24 +95,29 @@ async function claimAll(
 
 /** It needs no lease, and waits out an outage even after its run has ended. */
 async function reportAll(rows: ActionRow[], claimId: string, report: Report): Promise<void> {
-  for (const row of rows) {
-    for (;;) {
-      try {
-        await apply(row, { type: "report", claimId, ...report });
-        break;
-      } catch (error) {
-        if (!isOutage(error)) {
-          log.error({ err: error, actionId: row.id }, "A tool's result could not be recorded");
-          throw error;
-        }
-        await sleep(RETRY_MS, undefined, { ref: false });
+  const command = { type: "report", claimId, ...report } as const;
+  const [first] = rows as [ActionRow];
+  async function together(tx: Transaction): Promise<void> {
+    await lockThread(tx, first.threadId ?? "");
+    for (const row of rows) await apply(row, command, { tx });
+  }
+  for (;;) {
+    try {
+      return void (await (rows.length > 1 ? transaction(together) : apply(first, command)));
+    } catch (error) {
+      if (!isOutage(error)) {
+        log.error({ err: error, actionId: first.id }, "A tool's result could not be recorded");
+        throw error;
       }
+      await sleep(RETRY_MS, undefined, { ref: false });
     }
   }
 }
 
-/** `open` has the actions of every call that was under way when the run began. */
-export function createGateStore(lease: Lease, requester: Person, open: ActionRow[]): GateStore {
+/** The steps whose actions need no query, since they were read as the run began or are newer than it. */
+export type Known = { stepIds: Set<string>; actions: ActionRow[] };
+
+export function createGateStore(lease: Lease, requester: Person, known: Known): GateStore {
   const { id: threadId, workerId } = lease.thread;
   const looked = new Set<string>();
   /** The row that each of the gate's actions was made from. */
@@ -127,11 +133,11 @@ export function createGateStore(lease: Lease, requester: Person, open: ActionRow
 
   return {
     async findActions(callKey, stepId) {
-      const isKnown = !lease.thread.hasActions || (stepId !== null && !looked.has(callKey));
+      const isKnown = !lease.thread.hasActions || (known.stepIds.has(stepId ?? "") && !looked.has(callKey));
       looked.add(callKey);
       const where = sql`a."threadId" = ${threadId} AND a."callKey" = ${callKey}`;
       const found = isKnown
-        ? open.filter((row) => row.callKey === callKey)
+        ? known.actions.filter((row) => row.callKey === callKey)
         : await lease.persist(() => readActions(where, { withStored: true }));
       const own = found.find(({ key }) => key === callKey);
       return { own: own && give(own), asked: found.filter((row) => row !== own).map(give) };

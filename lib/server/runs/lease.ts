@@ -17,6 +17,7 @@ export const moment = (): Moment => ({ monotonic: performance.now(), wall: Date.
 export class Lease {
   readonly #writing = new Set<Promise<unknown>>();
   #isClosed = false;
+  #writes = 0;
 
   constructor(
     public thread: Thread,
@@ -25,11 +26,11 @@ export class Lease {
   ) {}
 
   /** The first part of each of the run's commits. It locks the thread, renews the lease and sets `more`. */
-  fence(more: Sql = empty): Part {
+  fence(more: Sql = empty, condition: Sql = empty): Part {
     const { id, epoch } = this.thread;
     return {
       guard: HELD,
-      part: sql`UPDATE threads SET "claimedAt" = now() ${more} WHERE id = ${id} AND epoch = ${epoch} RETURNING 1`,
+      part: sql`UPDATE threads SET "claimedAt" = now() ${more} WHERE id = ${id} AND epoch = ${epoch} ${condition} RETURNING 1`,
     };
   }
 
@@ -59,7 +60,12 @@ export class Lease {
     parts: Part[],
     { set, andThen }: { set?: Sql; andThen?: (tx: Transaction) => Promise<T> } = {},
   ): Promise<T> {
-    const all = [this.fence(set), ...parts];
+    // Only writes of history set more, and the journal sends those one at a time.
+    const number = set && ++this.#writes;
+    const all = [
+      number ? this.fence(sql`${set}, writes = ${number}`, sql`AND writes <= ${number}`) : this.fence(),
+      ...parts,
+    ];
     return this.write(async () => {
       const began = moment();
       const result = await (andThen

@@ -7,11 +7,10 @@ import { notice, threadNotice } from "@/lib/infra/events";
 import { shortHash } from "@/lib/infra/hash";
 import { metrics } from "@/lib/infra/metrics";
 import { assign, query, sql } from "@/lib/infra/sql";
-import type { ActionRow } from "../ledger/action-row";
 import { propose } from "../ledger/ledger";
 import { readSteps } from "../steps/lineage";
 import { takeAnswers } from "./answers";
-import { createGateStore, origins } from "./gate-store";
+import { createGateStore, type Known, origins } from "./gate-store";
 import type { Lease } from "./lease";
 import { stepParts } from "./record-steps";
 
@@ -92,10 +91,10 @@ function measure(agent: string, step: StepChange): void {
   }
 }
 
-export function createRunStore(lease: Lease, requester: Person, open: ActionRow[]): RunStore {
+export function createRunStore(lease: Lease, requester: Person, known: Known): RunStore {
   const { id: threadId, ownerId, agent } = lease.thread;
   return {
-    ...createGateStore(lease, requester, open),
+    ...createGateStore(lease, requester, known),
     memory: memoryRows(lease),
     takeAnswers: (ids) => lease.commit([], { andThen: (tx) => takeAnswers(tx, lease.thread, ids) }),
 
@@ -118,7 +117,10 @@ export function createRunStore(lease: Lease, requester: Person, open: ActionRow[
           : undefined,
       });
       lease.thread = { ...lease.thread, ...progress };
-      for (const step of steps) measure(agent, step);
+      for (const step of steps) {
+        if (step.type === "open") known.stepIds.add(step.id);
+        measure(agent, step);
+      }
     },
 
     async sendDraft(piece) {

@@ -27,8 +27,8 @@ export type Claim = Thread & {
   requester: Actor;
   /** No later than its lease began. */
   sentAt: Moment;
-  /** The messages that the graph has yet to get. */
-  undelivered: { id: string; body: string }[];
+  /** The calls that are under way, and with a `body` the messages that the graph has yet to get. */
+  openSteps: { id: string; body: string | null }[];
 };
 
 /** A tool that kills its worker would otherwise kill every worker in turn, for ever. */
@@ -49,7 +49,7 @@ export async function claimThread(workerId: string): Promise<{ claim: Claim | nu
       ORDER BY "midTurn" DESC, "dueAt" LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED
     ),
     claimed AS (
-      UPDATE threads t SET epoch = epoch + 1, "workerId" = ${workerId}, "claimedAt" = now(), attempts = attempts + 1
+      UPDATE threads t SET epoch = epoch + 1, "workerId" = ${workerId}, "claimedAt" = now(), attempts = attempts + 1, writes = 0
       WHERE id = (SELECT id FROM next) AND (wakes, epoch) = (SELECT wakes, epoch FROM due WHERE id = (SELECT id FROM next))
       RETURNING *
     ),
@@ -60,8 +60,8 @@ export async function claimThread(workerId: string): Promise<{ claim: Claim | nu
     SELECT claimed.*, clock_timestamp() AS "databaseTime",
       (SELECT count(*)::int FROM (SELECT FROM due LIMIT 2) two) AS due,
       (SELECT row_to_json(u) FROM (SELECT id, name, email, role FROM users WHERE id = claimed."requesterId") u) AS requester,
-      (SELECT coalesce(json_agg(json_build_object('id', id, 'body', body) ORDER BY seq), '[]') FROM steps
-       WHERE "threadId" = claimed.id AND "closedSeq" IS NULL AND kind = 'user') AS undelivered
+      (SELECT coalesce(json_agg(json_build_object('id', id, 'body', CASE kind WHEN 'user' THEN body END) ORDER BY seq), '[]') FROM steps
+       WHERE "threadId" = claimed.id AND "closedSeq" IS NULL) AS "openSteps"
     FROM (SELECT) one LEFT JOIN claimed ON true`);
   const claim = row?.id ? { ...row, sentAt } : null;
   return { claim, hasMore: (row?.due ?? 0) > (claim ? 1 : 0) };
@@ -95,7 +95,7 @@ async function squareActions(
   return squared;
 }
 
-async function run(lease: Lease, { requester, undelivered }: Claim, drain: AbortSignal): Promise<RunEnd> {
+async function run(lease: Lease, { requester, openSteps }: Claim, drain: AbortSignal): Promise<RunEnd> {
   const { id: threadId, familyId, clock, midTurn, attempts, agent: name } = lease.thread;
   const agent = agents.get().get(name);
   if (!agent) return { type: "failed", error: `The config has no agent ${name}. Restore it, then retry.` };
@@ -104,7 +104,8 @@ async function run(lease: Lease, { requester, undelivered }: Claim, drain: Abort
     return { type: "failed", error };
   }
   const messages: RunRequest["messages"] = [];
-  for (const { id, body } of undelivered) {
+  for (const { id, body } of openSteps) {
+    if (body === null) continue;
     const { text, attachments } = fromJsonText<UserBody>(body);
     messages.push({
       stepId: id,
@@ -113,11 +114,11 @@ async function run(lease: Lease, { requester, undelivered }: Claim, drain: Abort
     });
   }
   const lost = "The call started, but its worker was lost before the result was saved.";
-  const store = createRunStore(
-    lease,
-    requester,
-    midTurn ? await lease.persist(() => squareActions(lease, lost)) : [],
-  );
+  const actions = midTurn ? await lease.persist(() => squareActions(lease, lost)) : [];
+  const store = createRunStore(lease, requester, {
+    actions,
+    stepIds: new Set(openSteps.map(({ id }) => id)),
+  });
   const frontier = lease.thread.frontier as Frontier;
   return agent.run({
     requester,

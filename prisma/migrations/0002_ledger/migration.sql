@@ -21,7 +21,7 @@ SELECT id, epoch, coalesce("claimedAt", "activeAt"), coalesce("claimedAt", "acti
   CASE WHEN starts_with(error, 'The agent paused at its cap of ') THEN 'capped' ELSE 'failed' END::"RunEnding", error
 FROM "threads" WHERE error IS NOT NULL;
 
-ALTER TABLE "threads" DROP COLUMN "error";
+ALTER TABLE "threads" DROP COLUMN "error", ADD COLUMN "writes" INTEGER NOT NULL DEFAULT 0;
 
 -- An action takes from its thread what it needs to stand alone.
 
