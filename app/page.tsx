@@ -1,10 +1,10 @@
 import { redirect } from "next/navigation";
 import { pageActor } from "@/app/_server/page-actor";
 import { can } from "@/lib/domain/people";
-import { countWaiting } from "@/lib/server/actions/queue";
+import { getQueueTop } from "@/lib/server/actions/queue";
 
 export default async function Home(): Promise<never> {
   const actor = await pageActor();
-  const hasWork = can(actor, "decide") && (await countWaiting(actor)) > 0;
+  const hasWork = can(actor, "decide") && (await getQueueTop(actor, { limit: 0 })).total > 0;
   redirect(hasWork || !can(actor, "chat") ? "/inbox" : "/chat");
 }

@@ -7,58 +7,48 @@ import { useStickToBottom } from "use-stick-to-bottom";
 import { Markdown } from "@/components/content/markdown";
 import { useOpenFile } from "@/components/files/files-button";
 import { MessageTools } from "@/components/forks/message-tools";
-import { FollowThread } from "@/components/live/live-provider";
+import { useLive } from "@/components/live/live-provider";
+import { queries } from "@/components/live/queries";
+import type { ThreadOperations } from "@/components/threads/open-thread-menu";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { PageLink } from "@/components/ui/page-link";
 import type { ActionView } from "@/lib/domain/action";
-import type { AgentView } from "@/lib/domain/agent";
-import type { Draft } from "@/lib/domain/live-event";
-import type { Page } from "@/lib/domain/page";
-import type { ActionContext } from "@/lib/domain/review";
-import { type ModelStep, nestSteps, type StepView, type UserStep } from "@/lib/domain/step";
-import type { ThreadView } from "@/lib/domain/thread";
-import type { Versions } from "@/lib/domain/timeline";
+import { type ModelStep, nestSteps, type UserStep } from "@/lib/domain/step";
 import { currentTodos } from "@/lib/domain/todos";
+import type { ChatView } from "@/lib/domain/views";
 import type { ChatOperations } from "./chat-operations";
 import { DemoLabel } from "./demo-label";
 import { InlineAction } from "./inline-action";
 import { ReplyBox } from "./reply-box";
 import { RunState } from "./run-state";
+import { ThreadHeader } from "./thread-header";
 import { TodoPanel } from "./todo-panel";
 import { Transcript } from "./transcript";
 import { useDrafts } from "./use-drafts";
 
 const FilesPanel = lazy(() => import("@/components/files/files-panel"));
 
-type Props = {
-  thread: ThreadView;
-  steps: Page<StepView>;
-  /** Whether these are the thread's newest steps. */
-  latest: boolean;
-  draft: Draft | null;
-  waiting: ActionView[];
-  contexts: Record<string, ActionContext>;
-  /** Undefined if it has left the config. */
-  agent: Pick<AgentView, "demo" | "foldersOutside"> | undefined;
-  versions: Versions[];
-  operations: ChatOperations;
-};
+/** Without `before`, it shows the thread's newest steps. */
+type Props = { first: ChatView; before: string | undefined; operations: ChatOperations & ThreadOperations };
 
-export function Chat({
-  thread,
-  steps,
-  latest,
-  waiting,
-  contexts,
-  agent,
-  operations,
-  ...props
-}: Props): ReactNode {
+export function Chat({ first, before, operations }: Props): ReactNode {
+  const view = useLive(queries.chat(first.thread.id, before), first);
+  return (
+    <>
+      <ThreadHeader thread={view.thread} usage={view.usage} page="chat" operations={operations} />
+      <Conversation view={view} latest={!before} operations={operations} />
+    </>
+  );
+}
+
+function Conversation(props: { view: ChatView; latest: boolean; operations: ChatOperations }): ReactNode {
+  const { view, latest, operations } = props;
+  const { thread, steps, waiting, contexts, agent } = view;
   const scroll = useStickToBottom({ initial: "instant", resize: "instant" });
   const live = thread.status === "running";
   const lastSeq = steps.items.at(-1)?.seq ?? 0;
-  const drafts = useDrafts(thread, props.draft, lastSeq);
+  const drafts = useDrafts(thread.id, view.draft, lastSeq);
   const shown = steps.items.flatMap((step) => (step.kind === "tool" ? step.actions.map(({ id }) => id) : []));
   const [file, openFile] = useOpenFile(thread.id);
   const foldersOutside = agent?.foldersOutside ?? null;
@@ -72,13 +62,12 @@ export function Chat({
       threadId={thread.id}
       step={step}
       fork={operations.fork}
-      versions={props.versions.find(({ stepId }) => stepId === step.id)}
+      versions={view.versions.find(({ stepId }) => stepId === step.id)}
     />
   );
 
   return (
     <div className="relative flex min-h-0 flex-1">
-      <FollowThread threadId={thread.id} />
       <div className={clsx("flex min-w-0 flex-1 flex-col", file !== null && "max-lg:invisible")}>
         <section
           ref={scroll.scrollRef}
@@ -139,13 +128,7 @@ export function Chat({
       </div>
       <Suspense>
         {file !== null && (
-          <FilesPanel
-            threadId={thread.id}
-            path={file}
-            version={`${thread.status} ${lastSeq} ${steps.items.filter((step) => step.finishedAt).length}`}
-            foldersOutside={foldersOutside}
-            onOpen={openFile}
-          />
+          <FilesPanel threadId={thread.id} path={file} foldersOutside={foldersOutside} onOpen={openFile} />
         )}
       </Suspense>
     </div>

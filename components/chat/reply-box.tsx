@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { VisibleText } from "@/components/content/visible-text";
-import { useRefresh } from "@/components/live/live-provider";
+import { emitSignal } from "@/components/live/connect";
 import { Button } from "@/components/ui/button";
 import { ErrorNotice } from "@/components/ui/notice";
 import { useOperation } from "@/components/ui/use-operation";
@@ -24,7 +24,6 @@ export function ReplyBox({ thread, waiting, operations, onSent }: Props): ReactN
   const [askedAbout, setAskedAbout] = useState<string>();
   const { run, busy, error } = useOperation((request: () => Promise<Result<unknown>>) => request());
   const attachments = useAttachments();
-  const refresh = useRefresh();
   const waitingIds = waiting.map(({ id }) => id).join();
   const [first] = waiting;
   const question =
@@ -37,7 +36,7 @@ export function ReplyBox({ thread, waiting, operations, onSent }: Props): ReactN
       setAskedAbout(undefined);
       onSent();
     }
-    if (result?.ok || result?.error.code === "conflict") refresh();
+    if (result?.ok || result?.error.code === "conflict") emitSignal({ type: "thread", threadId });
   }
 
   const send = (cancelPending: boolean): Promise<void> =>

@@ -3,6 +3,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { VisibleText } from "@/components/content/visible-text";
 import { FilesButton } from "@/components/files/files-button";
+import { useRenderAgain } from "@/components/live/live-provider";
 import type { ThreadOperations } from "@/components/threads/open-thread-menu";
 import { ThreadMenu } from "@/components/threads/thread-menu";
 import { buttonClass } from "@/components/ui/button";
@@ -20,6 +21,7 @@ type Props = {
 };
 
 export function ThreadHeader({ thread, usage, page, operations }: Props): ReactNode {
+  useRenderAgain(thread.title);
   const ghost = buttonClass({ variant: "ghost", size: "small" });
   return (
     <PageHeader title={<VisibleText text={thread.title} />}>

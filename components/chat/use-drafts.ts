@@ -1,10 +1,6 @@
-import { useEffect, useState } from "react";
-import { useRefresh } from "@/components/live/live-provider";
-import { useSignals } from "@/components/live/signals";
+import { useState } from "react";
+import { emitSignal, useSignals } from "@/components/live/connect";
 import { type Draft, type DraftPiece, extendDraft } from "@/lib/domain/live-event";
-import type { ThreadView } from "@/lib/domain/thread";
-
-const CATCH_UP_MS = 300;
 
 /** Pieces that follow on from each other are kept as one. */
 function append(pieces: DraftPiece[], piece: DraftPiece): DraftPiece[] {
@@ -18,13 +14,8 @@ function append(pieces: DraftPiece[], piece: DraftPiece): DraftPiece[] {
  * The replies that the page has no step for yet, oldest first: what the server had when it rendered the page,
  * and the pieces heard since. There are several when the next reply starts before the page has caught up.
  */
-export function useDrafts(
-  { id: threadId, status }: ThreadView,
-  rendered: Draft | null,
-  lastSeq: number,
-): Draft[] {
+export function useDrafts(threadId: string, rendered: Draft | null, lastSeq: number): Draft[] {
   const [pieces, setPieces] = useState<DraftPiece[]>([]);
-  const refresh = useRefresh();
   const isAhead = ({ afterSeq }: { afterSeq: number }): boolean => afterSeq >= lastSeq;
   const bySeq = new Map(rendered ? [[rendered.afterSeq, rendered]] : []);
   for (const piece of pieces) {
@@ -36,13 +27,10 @@ export function useDrafts(
     if (signal.type !== "draft" || signal.threadId !== threadId) return;
     setPieces((known) => append(known.filter(isAhead), signal));
     const draft = bySeq.get(signal.afterSeq);
-    if (signal.offset > (draft?.draftId === signal.draftId ? draft.text.length : 0)) refresh(CATCH_UP_MS);
+    // The server has the pieces that this has missed.
+    if (signal.offset > (draft?.draftId === signal.draftId ? draft.text.length : 0))
+      emitSignal({ type: "thread", threadId });
   });
-
-  useEffect(() => {
-    // Covers the pieces that were sent after the server's render and before this was listening.
-    if (status === "running") refresh(CATCH_UP_MS);
-  }, []);
 
   return [...bySeq.values()].filter(isAhead).sort((a, b) => a.afterSeq - b.afterSeq);
 }

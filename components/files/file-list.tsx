@@ -23,7 +23,7 @@ export function FileList({ threadId, stepId, files }: Props): ReactNode {
         </>
       }
     >
-      <FileViewer url={fileUrl(threadId, path, stepId)} path={path}>
+      <FileViewer threadId={threadId} path={path} stepId={stepId}>
         {(text) => (
           <LongText text={text} className="rounded-lg border bg-subtle px-3 py-2 font-mono text-xs" />
         )}

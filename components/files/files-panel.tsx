@@ -1,3 +1,4 @@
+import { useQuery } from "@tanstack/react-query";
 import { ArrowLeft, Code, Download, FileText, FolderOpen, X } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { CodeBlock } from "@/components/content/code-block";
@@ -5,31 +6,26 @@ import { MAX_CHARACTERS } from "@/components/content/is-cheap-to-parse";
 import { LongText } from "@/components/content/long-text";
 import { Markdown } from "@/components/content/markdown";
 import { VisibleText } from "@/components/content/visible-text";
+import { queries } from "@/components/live/queries";
 import { Button, buttonClass } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Notice } from "@/components/ui/notice";
 import { Pending } from "@/components/ui/pending";
-import { useFetched } from "@/components/ui/use-fetched";
 import { formatBytes } from "@/lib/domain/text";
-import type { StateView } from "@/lib/domain/timeline";
 import { FileViewer, fileUrl } from "./file-viewer";
 
 type Props = {
   threadId: string;
   /** The file on show, or "" for the list. */
   path: string;
-  /** Changes whenever the files may have. */
-  version: string;
   foldersOutside: string[] | null;
   onOpen(path: string | null): void;
 };
 
-const SETTLE_MS = 80;
-
-function Files({ threadId, version, foldersOutside, onOpen }: Props): ReactNode {
-  const state = useFetched<StateView>(`/threads/${threadId}/state?before=0`, { version, delayMs: SETTLE_MS });
-  if (!state.value) return <Pending what="the files" {...state} />;
-  const { files } = state.value;
+function Files({ threadId, foldersOutside, onOpen }: Props): ReactNode {
+  const state = useQuery(queries.files(threadId));
+  if (!state.data) return <Pending what="the files" query={state} />;
+  const { files } = state.data;
   return (
     <>
       {files.length === 0 && (
@@ -67,12 +63,11 @@ function Files({ threadId, version, foldersOutside, onOpen }: Props): ReactNode 
 
 /** The thread's files as they are now: beside the conversation, or over it on a narrow screen. */
 export default function FilesPanel(props: Props): ReactNode {
-  const { threadId, path, version, onOpen } = props;
+  const { threadId, path, onOpen } = props;
   const [asSource, setAsSource] = useState(false);
   const body = useRef<HTMLDivElement>(null);
   const [opener] = useState(() => document.activeElement);
   useEffect(() => body.current?.focus(), [path]);
-  const url = fileUrl(threadId, path);
   const extension = /\.(\w+)$/.exec(path)?.[1]?.toLowerCase();
 
   function close(): void {
@@ -125,7 +120,11 @@ export default function FilesPanel(props: Props): ReactNode {
           </Button>
         )}
         {path && (
-          <a href={url} download className={buttonClass({ variant: "ghost", size: "small" })}>
+          <a
+            href={fileUrl(threadId, path)}
+            download
+            className={buttonClass({ variant: "ghost", size: "small" })}
+          >
             <Download /> Download
           </a>
         )}
@@ -141,7 +140,7 @@ export default function FilesPanel(props: Props): ReactNode {
         className="relative flex-1 space-y-3 overflow-y-auto px-4 py-3 -outline-offset-2"
       >
         {path ? (
-          <FileViewer url={url} path={path} version={version}>
+          <FileViewer threadId={threadId} path={path}>
             {show}
           </FileViewer>
         ) : (

@@ -5,6 +5,8 @@ import type { ReactNode } from "react";
 import { ThreadStatus } from "@/components/chat/thread-status";
 import { ToolCall } from "@/components/chat/tool-call";
 import { VisibleText } from "@/components/content/visible-text";
+import { useLive } from "@/components/live/live-provider";
+import { queries } from "@/components/live/queries";
 import { FileDiffs } from "@/components/timeline/file-diffs";
 import { ActionRecord, StepContent } from "@/components/timeline/step-content";
 import { spentWords, stepLine, stepTitle } from "@/components/timeline/step-words";
@@ -69,7 +71,9 @@ function Side({ thread, steps, hasMore, usage }: ComparedSide): ReactNode {
   );
 }
 
-export function ComparisonView({ lastShared, sides, files }: Comparison): ReactNode {
+export function ComparisonView({ first }: { first: Comparison }): ReactNode {
+  const [one, other] = first.sides;
+  const { lastShared, sides, files } = useLive(queries.comparison(one.thread.id, other.thread.id), first);
   return (
     <div className="mx-auto max-w-6xl space-y-5 p-4">
       <p className="text-muted wrap-anywhere">

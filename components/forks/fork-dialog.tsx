@@ -1,15 +1,15 @@
+import { useQuery } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { type FormEvent, type ReactNode, useState, useTransition } from "react";
+import { queries } from "@/components/live/queries";
 import { Button } from "@/components/ui/button";
 import { Field, Input, Textarea } from "@/components/ui/controls";
 import { Dialog } from "@/components/ui/dialog";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Pending } from "@/components/ui/pending";
 import { Section } from "@/components/ui/section";
-import { useFetched } from "@/components/ui/use-fetched";
 import { useOperation } from "@/components/ui/use-operation";
 import type { StepView } from "@/lib/domain/step";
-import type { ThreadEffects } from "@/lib/domain/timeline";
 import { EffectsList } from "./effects-list";
 import { type Fork, type Way, waysToFork } from "./fork-ways";
 
@@ -22,7 +22,8 @@ export default function ForkDialog({ threadId, step, only, fork, onClose }: Prop
   const [way, setWay] = useState(only ?? options[0]?.way);
   const [texts, setTexts] = useState({ edit: step.text, message: "" });
   const [title, setTitle] = useState("");
-  const { value: effects, ...reading } = useFetched<ThreadEffects>(`/threads/${threadId}/effects`);
+  const reading = useQuery(queries.effects(threadId));
+  const effects = reading.data;
   const { run, busy, error } = useOperation(fork);
   const [opening, startOpening] = useTransition();
   const field = way === "edit" || way === "message" ? way : undefined;
@@ -78,7 +79,7 @@ export default function ForkDialog({ threadId, step, only, fork, onClose }: Prop
           </Field>
         )}
         <Section title="Already done, and not undone by a fork">
-          {effects ? <EffectsList {...effects} /> : <Pending what="what has run" {...reading} />}
+          {effects ? <EffectsList {...effects} /> : <Pending what="what has run" query={reading} />}
         </Section>
         {!only && (
           <Field label="Name (optional)">

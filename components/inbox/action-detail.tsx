@@ -6,19 +6,21 @@ import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { useCommands } from "@/components/commands/commands";
-import { FollowThread } from "@/components/live/live-provider";
+import { useLive } from "@/components/live/live-provider";
+import { queries } from "@/components/live/queries";
 import { ActionCard } from "@/components/review/action-card";
 import type { ReviewOperations } from "@/components/review/operations";
 import { STATUS_LOOKS } from "@/components/review/status-badge";
 import { Button, buttonClass } from "@/components/ui/button";
 import type { ActionView } from "@/lib/domain/action";
 import { spellInvisible } from "@/lib/domain/invisible-characters";
-import { type ActionContext, awaitsPerson } from "@/lib/domain/review";
+import { awaitsPerson } from "@/lib/domain/review";
 import { oneLine } from "@/lib/domain/text";
+import type { CardView } from "@/lib/domain/views";
 import { useInbox } from "./inbox-context";
 import { usePresence } from "./use-presence";
 
-type Props = { action: ActionView; context: ActionContext; operations: ReviewOperations; myId: string };
+type Props = { first: CardView; operations: ReviewOperations; myId: string };
 
 const wasApproved = ({ decisions }: ActionView): boolean =>
   ["approve", "edit"].includes(decisions.at(-1)?.type ?? "");
@@ -30,7 +32,8 @@ function headline(action: ActionView): string {
   return wasApproved(action) && edited ? "Approved with changes" : STATUS_LOOKS[status].label;
 }
 
-export function ActionDetail({ action, context, operations, myId }: Props): ReactNode {
+export function ActionDetail({ first, operations, myId }: Props): ReactNode {
+  const { action, context } = useLive(queries.card(first.action.id), first);
   const router = useRouter();
   const { nextId, leaving, search, select, move, followOutcome } = useInbox();
   const others = usePresence(action.id, myId, awaitsPerson(action));
@@ -61,7 +64,6 @@ export function ActionDetail({ action, context, operations, myId }: Props): Reac
   const ghost = buttonClass({ variant: "ghost", size: "small" });
   return (
     <>
-      {action.threadId && <FollowThread threadId={action.threadId} />}
       <div className="flex h-12 shrink-0 items-center gap-1 border-b px-2">
         <Link
           href={`/inbox${search}`}

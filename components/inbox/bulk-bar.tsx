@@ -1,6 +1,8 @@
 import { X } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { useCommands } from "@/components/commands/commands";
+import { readNow } from "@/components/live/live-provider";
+import { queries } from "@/components/live/queries";
 import { Button } from "@/components/ui/button";
 import { ErrorNotice } from "@/components/ui/notice";
 import { type Operation, useOperation } from "@/components/ui/use-operation";
@@ -9,25 +11,16 @@ import type { Checked } from "./use-checked";
 
 const BulkDialog = lazy(() => import("./bulk-dialog"));
 
-export type BulkOperations = {
-  read: Operation<{ actionIds: string[] }, BulkItem[]>;
-  decide: Operation<BulkDecision, BulkOutcome[]>;
-};
+export type DecideMany = Operation<BulkDecision, BulkOutcome[]>;
 
-export function BulkBar({
-  checked,
-  operations,
-}: {
-  checked: Checked;
-  operations: BulkOperations;
-}): ReactNode {
+export function BulkBar({ checked, decide }: { checked: Checked; decide: DecideMany }): ReactNode {
   const [confirming, setConfirming] = useState<{ type: BulkDecision["type"]; items: BulkItem[] }>();
-  const { run, busy, error } = useOperation(operations.read);
+  const { run, busy, error } = useOperation((ids: string[]) => readNow(queries.bulk(ids)));
   const any = checked.ids.length > 0;
 
   async function confirm(type: BulkDecision["type"]): Promise<void> {
-    const result = await run({ actionIds: checked.ids });
-    if (result?.ok) setConfirming({ type, items: result.value });
+    const result = await run(checked.ids);
+    if (result?.ok) setConfirming({ type, items: result.value.items });
   }
 
   useCommands(
@@ -65,7 +58,7 @@ export function BulkBar({
         {confirming && (
           <BulkDialog
             {...confirming}
-            decide={operations.decide}
+            decide={decide}
             onDecided={checked.clear}
             onClose={() => setConfirming(undefined)}
           />

@@ -4,15 +4,14 @@ import { useCommands } from "@/components/commands/commands";
 import { STATUS_LOOKS } from "@/components/review/status-badge";
 import { SearchInput, Select } from "@/components/ui/controls";
 import { TabLinks } from "@/components/ui/tab-links";
+import { type QueueFilters, toSearch } from "@/lib/domain/queue";
 import { QUEUE_VIEWS } from "@/lib/domain/review";
 import { humanize } from "@/lib/domain/text";
-import { type QueueFilters, toSearch } from "./queue-filters";
-
-export type Facets = { agent: string; tool: string }[];
+import type { Facet } from "@/lib/domain/views";
 
 const TYPING_MS = 200;
 
-type Props = { filters: QueueFilters; facets: Facets; onChange(change: Partial<QueueFilters>): void };
+type Props = { filters: QueueFilters; facets: Facet[]; onChange(change: Partial<QueueFilters>): void };
 
 export function ViewTabs({ filters }: { filters: QueueFilters }): ReactNode {
   const tabs = (["pending", "decided"] as const).map((view) => ({

@@ -1,27 +1,36 @@
 "use client";
 
 import clsx from "clsx";
-import { useRouter } from "next/navigation";
+import { useRouter, useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { type Command, useCommands } from "@/components/commands/commands";
+import { useLive } from "@/components/live/live-provider";
+import { type QueueRows, queries } from "@/components/live/queries";
 import { PageHeader } from "@/components/ui/page-header";
-import { BulkBar, type BulkOperations } from "./bulk-bar";
-import { type Facets, FilterBar, ViewTabs } from "./filter-bar";
+import { type QueueFilters, toFilters, toSearch } from "@/lib/domain/queue";
+import type { Facet } from "@/lib/domain/views";
+import { BulkBar, type DecideMany } from "./bulk-bar";
+import { FilterBar, ViewTabs } from "./filter-bar";
 import { InboxContext } from "./inbox-context";
-import { type QueueFilters, toSearch, useQueueFilters } from "./queue-filters";
 import { QueueList } from "./queue-list";
 import { useChecked } from "./use-checked";
 import { useFollowOutcome } from "./use-follow-outcome";
 import { useQueue } from "./use-queue";
 import { useQueueCursor } from "./use-queue-cursor";
 
-type Props = { facets: Facets; mayDecide: boolean; bulk: BulkOperations; children: ReactNode };
+type Props = {
+  first: { facets: Facet[]; queue: QueueRows | undefined };
+  mayDecide: boolean;
+  decideMany: DecideMany;
+  children: ReactNode;
+};
 
 /** The queue beside the selected action, which is the page inside it. A narrow screen shows one or the other. */
-export function Inbox({ facets, mayDecide, bulk, children }: Props): ReactNode {
+export function Inbox({ first, mayDecide, decideMany, children }: Props): ReactNode {
   const router = useRouter();
-  const filters = useQueueFilters();
-  const queue = useQueue(filters.search);
+  const filters = toFilters(useSearchParams());
+  const facets = useLive(queries.facets(), { items: first.facets }).items;
+  const queue = useQueue(filters, first.queue);
   const cursor = useQueueCursor(queue, filters.search);
   const checked = useChecked(queue.rows, mayDecide);
   const followOutcome = useFollowOutcome();
@@ -71,7 +80,7 @@ export function Inbox({ facets, mayDecide, bulk, children }: Props): ReactNode {
           </PageHeader>
           <FilterBar filters={filters} facets={facets} onChange={filter} />
           <QueueList queue={queue} filters={filters} checked={checked} onClearFilters={clearFilters} />
-          <BulkBar checked={checked} operations={bulk} />
+          <BulkBar checked={checked} decide={decideMany} />
         </section>
         <div className={clsx("flex min-w-0 flex-1 flex-col", !cursor.selectedId && "max-lg:hidden")}>
           {children}

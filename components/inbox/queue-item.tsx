@@ -4,6 +4,7 @@ import { VisibleText } from "@/components/content/visible-text";
 import { StatusBadge } from "@/components/review/status-badge";
 import { Badge } from "@/components/ui/badge";
 import { Time } from "@/components/ui/time";
+import { useHydrated } from "@/components/ui/use-hydrated";
 import { spellInvisible } from "@/lib/domain/invisible-characters";
 import type { QueueRow } from "@/lib/domain/review";
 import { useInbox } from "./inbox-context";
@@ -14,6 +15,7 @@ type Props = { row: QueueRow; checked: boolean | undefined; onCheck(): void };
 export function QueueItem({ row, checked, onCheck }: Props): ReactNode {
   const { selectedId, select, search } = useInbox();
   const selected = row.id === selectedId;
+  const hydrated = useHydrated();
   const link = useRef<HTMLAnchorElement>(null);
   useEffect(() => {
     if (!selected) return;
@@ -36,6 +38,7 @@ export function QueueItem({ row, checked, onCheck }: Props): ReactNode {
             type="checkbox"
             aria-label={`Select ${spellInvisible(row.summary)}`}
             className="size-3.5 accent-accent"
+            disabled={!hydrated}
             checked={checked}
             onChange={onCheck}
           />

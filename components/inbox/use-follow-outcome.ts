@@ -1,7 +1,8 @@
 import { useRouter } from "next/navigation";
 import { toast } from "sonner";
-import { useSignals } from "@/components/live/signals";
-import { fetchJson } from "@/components/ui/fetch-json";
+import { useSignals } from "@/components/live/connect";
+import { readNow } from "@/components/live/live-provider";
+import { queries } from "@/components/live/queries";
 import type { ActionStatus, ActionView } from "@/lib/domain/action";
 import { spellInvisible } from "@/lib/domain/invisible-characters";
 import { oneLine } from "@/lib/domain/text";
@@ -23,22 +24,28 @@ export type FollowOutcome = (action: Pick<ActionView, "id">) => void;
 export function useFollowOutcome(): FollowOutcome {
   const router = useRouter();
 
-  async function check(id: string): Promise<void> {
-    const result = await fetchJson<ActionView>(`/actions/${id}`);
-    if (!result.ok || UNDER_WAY.includes(result.value.status) || !followed.delete(id)) return;
-    const news = BAD_NEWS[result.value.status];
+  function report({ id, status, summary }: Pick<ActionView, "id" | "status" | "summary">): void {
+    if (UNDER_WAY.includes(status) || !followed.delete(id)) return;
+    const news = BAD_NEWS[status];
     if (!news) return;
     toast(news, {
-      description: spellInvisible(oneLine(result.value.summary, 100)),
+      description: spellInvisible(oneLine(summary, 100)),
       duration: 30_000,
       action: { label: "View", onClick: () => router.push(`/inbox/${id}?view=decided`) },
     });
   }
 
+  async function check(id: string): Promise<void> {
+    const result = await readNow(queries.action(id));
+    if (result.ok) report(result.value);
+  }
+
   useSignals((signal) => {
-    for (const id of followed) {
-      if (signal.type === "resync" || (signal.type === "action" && signal.actionId === id)) void check(id);
-    }
+    if (signal.type === "resync") followed.forEach(check);
+    if (signal.type !== "action" || !followed.has(signal.actionId)) return;
+    // An event from before the approval may still be on its way.
+    if (signal.change && signal.change.row.status !== "pending") report(signal.change.row);
+    else void check(signal.actionId);
   });
 
   return ({ id }) => {

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "react";
-import { useSignals } from "@/components/live/signals";
-import { fetchJson } from "@/components/ui/fetch-json";
+import { useSignals } from "@/components/live/connect";
+import { request } from "@/components/live/queries";
 import type { Person } from "@/lib/domain/people";
 import type { PresenceState } from "@/lib/domain/review";
 
@@ -8,7 +8,7 @@ const ARRIVAL_MS = 300;
 const BEAT_MS = 10_000;
 
 function tell(actionId: string, state: PresenceState): void {
-  fetchJson(`/actions/${actionId}/presence`, { body: { state }, keepalive: true });
+  request(`/actions/${actionId}/presence`, { state }, { keepalive: true }).catch(() => {});
 }
 
 /**

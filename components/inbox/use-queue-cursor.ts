@@ -42,7 +42,7 @@ export function useQueueCursor(queue: Queue, search: string): QueueCursor {
     if (row) select(row.id);
   }
 
-  const firstId = queue.current && !actionId ? rows[0]?.id : undefined;
+  const firstId = queue.settled && !actionId ? rows[0]?.id : undefined;
   useEffect(() => {
     if (firstId && matchMedia(SIDE_BY_SIDE).matches)
       router.replace(`/inbox/${firstId}${search}`, { scroll: false });

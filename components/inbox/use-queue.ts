@@ -1,12 +1,9 @@
-import { useEffect, useRef, useState } from "react";
-import { useSignals } from "@/components/live/signals";
-import { fetchJson } from "@/components/ui/fetch-json";
-import type { ErrorBody, Result } from "@/lib/domain/errors";
-import type { QueuePage, QueueRow } from "@/lib/domain/review";
-
-const ROWS_AT_A_TIME = 50;
-const MAX_PAGE = 200;
-const BETWEEN_READS_MS = 250;
+import { useQuery } from "@tanstack/react-query";
+import { useMemo, useState } from "react";
+import { type QueueRows, queries } from "@/components/live/queries";
+import type { ErrorBody } from "@/lib/domain/errors";
+import { type QueueFilters, ROWS_AT_A_TIME } from "@/lib/domain/queue";
+import type { QueueRow } from "@/lib/domain/review";
 
 export type Queue = {
   /** Calls of one model turn are next to each other. */
@@ -15,6 +12,8 @@ export type Queue = {
   hasMore: boolean;
   /** Whether the rows answer the current filters. */
   current: boolean;
+  /** Whether they have been read and no read is under way. */
+  settled: boolean;
   error: ErrorBody | null;
   loadMore(): void;
   reload(): void;
@@ -29,64 +28,28 @@ export function groupByTurn(rows: QueueRow[]): QueueRow[][] {
   return [...turns.values()];
 }
 
-async function readRows(search: string, wanted: number, signal: AbortSignal): Promise<Result<QueuePage>> {
-  const params = new URLSearchParams(search);
-  const rows = new Map<string, QueueRow>();
-  for (;;) {
-    params.set("limit", String(Math.min(MAX_PAGE, wanted - rows.size)));
-    const page = await fetchJson<QueuePage>(`/queue?${params}`, { signal });
-    if (!page.ok) return page;
-    for (const row of page.value.items) rows.set(row.id, row);
-    if (!page.value.next || rows.size >= wanted) {
-      return { ok: true, value: { ...page.value, items: groupByTurn([...rows.values()]).flat() } };
-    }
-    params.set("cursor", page.value.next);
-  }
-}
-
-/** The top of the queue, as far down as the person has gone, read again whenever an action changes. */
-export function useQueue(search: string): Queue {
-  const [depth, setDepth] = useState({ search, rows: ROWS_AT_A_TIME });
-  const [loaded, setLoaded] = useState<QueuePage & { search: string }>();
-  const [error, setError] = useState<ErrorBody | null>(null);
-  const reload = useRef(() => {});
-  const wanted = depth.search === search ? depth.rows : ROWS_AT_A_TIME;
-
-  useEffect(() => {
-    const controller = new AbortController();
-    let reading = false;
-    let stale = false;
-    async function read(): Promise<void> {
-      stale = true;
-      if (reading) return;
-      reading = true;
-      while (stale && !controller.signal.aborted) {
-        stale = false;
-        const result = await readRows(search, wanted, controller.signal);
-        if (controller.signal.aborted) return;
-        if (result.ok) setLoaded({ ...result.value, search });
-        setError(result.ok ? null : result.error);
-        await new Promise((resolve) => setTimeout(resolve, BETWEEN_READS_MS));
-      }
-      reading = false;
-    }
-    reload.current = read;
-    read();
-    return () => controller.abort();
-  }, [search, wanted]);
-
-  useSignals(({ type }) => {
-    if (type === "action" || type === "resync") reload.current();
+/** The top of the queue, as far down as the person has gone. */
+export function useQueue(filters: QueueFilters, rendered: QueueRows | undefined): Queue {
+  const { search } = filters;
+  const [view, setView] = useState({ search, depth: ROWS_AT_A_TIME, first: rendered });
+  if (view.search !== search) setView({ search, depth: ROWS_AT_A_TIME, first: undefined });
+  const initialData = view.first?.search === search ? view.first : undefined;
+  const { data, error, isFetching, isPlaceholderData, refetch } = useQuery({
+    ...queries.queue(filters, view.depth),
+    initialData,
   });
-
-  const rows = loaded?.items ?? [];
+  const rows = useMemo(() => groupByTurn(data?.items ?? []).flat(), [data]);
+  const total = data?.total ?? 0;
+  const current = data?.search === search;
   return {
     rows,
-    total: loaded?.total ?? 0,
-    hasMore: Boolean(loaded?.next),
-    current: loaded?.search === search,
+    total,
+    hasMore: rows.length < total,
+    current,
+    settled: current && !isFetching,
     error,
-    loadMore: () => setDepth({ search, rows: rows.length + ROWS_AT_A_TIME }),
-    reload: () => reload.current(),
+    loadMore: () =>
+      isPlaceholderData || setView({ search, depth: view.depth + ROWS_AT_A_TIME, first: undefined }),
+    reload: () => void refetch(),
   };
 }

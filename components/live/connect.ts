@@ -1,9 +1,27 @@
+import { useEffect, useEffectEvent } from "react";
 import type { LiveEvent } from "@/lib/domain/live-event";
 
 export type Signal = LiveEvent | { type: "connection"; open: boolean };
 
 /** A tab that has just opened asks the one that holds the stream how it stands. */
 type TabMessage = Signal | { type: "hello" };
+
+const listeners = new Set<(signal: Signal) => void>();
+
+/** A page that has changed something says so here, and does not wait for the stream to tell it. */
+export function emitSignal(signal: Signal): void {
+  for (const listener of listeners) listener(signal);
+}
+
+/** Calls the listener with each live event while the component is mounted. */
+export function useSignals(listener: (signal: Signal) => void): void {
+  const onSignal = useEffectEvent(listener);
+  useEffect(() => {
+    const forward = (signal: Signal): void => onSignal(signal);
+    listeners.add(forward);
+    return () => void listeners.delete(forward);
+  }, []);
+}
 
 const EVENTS_URL = "/api/v1/events";
 const RETRY_MS = 1000;
@@ -38,13 +56,13 @@ function stream(emit: (signal: Signal) => void, aborted: AbortSignal): void {
  * stream: the tab that holds a lock reads it and passes everything on. Web Locks needs HTTPS or localhost;
  * elsewhere each tab holds its own stream, and only while it is visible.
  */
-export function connect(personId: string, emit: (signal: Signal) => void, aborted: AbortSignal): void {
+export function connect(personId: string, aborted: AbortSignal): void {
   if (!("locks" in navigator)) {
     let visible = new AbortController();
     const follow = (): void => {
       visible.abort();
       visible = new AbortController();
-      if (!document.hidden) stream(emit, visible.signal);
+      if (!document.hidden) stream(emitSignal, visible.signal);
     };
     document.addEventListener("visibilitychange", follow, { signal: aborted });
     aborted.addEventListener("abort", () => visible.abort());
@@ -58,7 +76,7 @@ export function connect(personId: string, emit: (signal: Signal) => void, aborte
   let held: Signal | undefined;
   aborted.addEventListener("abort", () => tabs.close());
   tabs.onmessage = ({ data }: MessageEvent<TabMessage>) => {
-    if (data.type !== "hello") emit(data);
+    if (data.type !== "hello") emitSignal(data);
     else if (held) tell(held);
   };
   tell({ type: "hello" });
@@ -66,7 +84,7 @@ export function connect(personId: string, emit: (signal: Signal) => void, aborte
   function lead(): Promise<unknown> {
     stream((signal) => {
       if (signal.type === "connection") held = signal;
-      emit(signal);
+      emitSignal(signal);
       tell(signal);
     }, aborted);
     return new Promise((release) =>

@@ -1,9 +1,9 @@
 "use client";
 
+import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { LongText } from "@/components/content/long-text";
 import { VisibleText } from "@/components/content/visible-text";
-import { useRefresh } from "@/components/live/live-provider";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { Time } from "@/components/ui/time";
@@ -21,11 +21,11 @@ const nameOf = ({ namespace, key }: MemoryView): string =>
 
 function DeleteDialog({ id, forget, onClose }: { id: string; forget: Forget; onClose(): void }): ReactNode {
   const { run, busy, error } = useOperation(forget);
-  const refresh = useRefresh();
+  const router = useRouter();
   async function remove(): Promise<void> {
     const result = await run({ memoryId: id });
     if (!result?.ok && result?.error.code !== "not_found") return;
-    refresh(0);
+    router.refresh();
     onClose();
   }
   return (

@@ -1,14 +1,10 @@
+import { useQuery } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
-import { type ReactNode, useEffect, useRef } from "react";
-import { useSignals } from "@/components/live/signals";
-import { fetchJson } from "@/components/ui/fetch-json";
+import { type ReactNode, useEffect, useState } from "react";
+import { queries } from "@/components/live/queries";
 import { ALERT_TITLES, type Alert } from "@/lib/domain/alert";
 import { spellInvisible } from "@/lib/domain/invisible-characters";
-import type { Page } from "@/lib/domain/page";
 
-const GATHER_MS = 500;
-/** No event says that an action is about to expire. */
-const POLL_MS = 30_000;
 const MOST_AT_ONCE = 3;
 
 /** Gives what each reading has that is news. The first reading is only the starting point. */
@@ -47,30 +43,12 @@ function announce(news: Alert[], open: (path: string) => void): void {
 
 export default function Announcer(): ReactNode {
   const router = useRouter();
-  const checkSoon = useRef(() => {});
-  useSignals(({ type }) => (type === "action" || type === "resync") && checkSoon.current());
+  const { data } = useQuery(queries.alerts());
+  const [newsOf] = useState(newsFilter);
   useEffect(() => {
-    const controller = new AbortController();
-    const newsOf = newsFilter();
-    async function watch(): Promise<void> {
-      while (!controller.signal.aborted) {
-        const wanted = new Promise<void>((resolve) => {
-          checkSoon.current = resolve;
-        });
-        const result = await fetchJson<Page<Alert>>("/alerts?limit=200", { signal: controller.signal });
-        const news = result.ok ? newsOf(result.value.items) : [];
-        const isLooking = document.hasFocus() && location.pathname.startsWith("/inbox");
-        if (!isLooking) announce(news, router.push);
-        await wanted;
-        await new Promise((resolve) => setTimeout(resolve, GATHER_MS));
-      }
-    }
-    void watch();
-    const timer = setInterval(() => checkSoon.current(), POLL_MS);
-    return () => {
-      controller.abort();
-      clearInterval(timer);
-    };
-  }, [router]);
+    const news = data ? newsOf(data.items) : [];
+    const isLooking = document.hasFocus() && location.pathname.startsWith("/inbox");
+    if (!isLooking) announce(news, router.push);
+  }, [data, newsOf, router]);
   return null;
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { useRefresh } from "@/components/live/live-provider";
+import { emitSignal } from "@/components/live/connect";
 import { Button } from "@/components/ui/button";
 import { ErrorNotice } from "@/components/ui/notice";
 import { useOperation } from "@/components/ui/use-operation";
@@ -21,7 +21,6 @@ export function ResolutionBar({ action, resolve }: Props): ReactNode {
   const { seen, ifSeen } = useSeen(
     `${action.id}:${action.attempt}:${action.revision}:${action.decisions.length}`,
   );
-  const refresh = useRefresh();
   async function choose(outcome: Resolution): Promise<void> {
     const result = await run({
       actionId: action.id,
@@ -29,7 +28,8 @@ export function ResolutionBar({ action, resolve }: Props): ReactNode {
       attempt: action.attempt,
       revision: action.revision,
     });
-    if (result?.ok || result?.error.code === "conflict") refresh();
+    if (result?.ok || result?.error.code === "conflict")
+      emitSignal({ type: "action", threadId: action.threadId, actionId: action.id });
   }
   return (
     <>

@@ -1,5 +1,7 @@
-import { useEffect, useRef, useState } from "react";
-import { fetchJson } from "@/components/ui/fetch-json";
+import { useQuery } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
+import { readNow } from "@/components/live/live-provider";
+import { queries } from "@/components/live/queries";
 import type { ActionView } from "@/lib/domain/action";
 import type { Result } from "@/lib/domain/errors";
 import type { JsonObject } from "@/lib/domain/json";
@@ -16,27 +18,15 @@ export type Forecasting = {
 };
 
 /** Asks the server what an edit would come to, as it is typed. With no `args` it asks nothing. */
-export function useForecast({ id, revision }: ActionView, args: JsonObject | undefined): Forecasting {
-  const question = args && `${revision}:${JSON.stringify(args)}`;
-  const [answer, setAnswer] = useState<{ question: typeof question; value: Forecast | undefined }>();
-  const latest = useRef<{ question: typeof question; result: Promise<Result<Forecast>> }>(undefined);
-
-  async function now(): Promise<Result<Forecast>> {
-    if (!latest.current || latest.current.question !== question)
-      latest.current = { question, result: fetchJson(`/actions/${id}/forecast`, { body: { args } }) };
-    const asked = latest.current;
-    const result = await asked.result;
-    if (latest.current !== asked) return result;
-    setAnswer({ question, value: result.ok ? result.value : undefined });
-    if (!result.ok) latest.current = undefined;
-    return result;
-  }
-
+export function useForecast(action: ActionView, args: JsonObject | undefined): Forecasting {
+  const query = queries.forecast(action, args);
+  const question = String(query.queryKey);
+  const [pausedAt, setPausedAt] = useState<string>();
   useEffect(() => {
-    if (!question) return;
-    const timer = setTimeout(now, TYPING_MS);
+    const timer = setTimeout(() => setPausedAt(question), TYPING_MS);
     return () => clearTimeout(timer);
   }, [question]);
-
-  return { shown: args && answer?.value, isCurrent: answer?.question === question, now };
+  const answer = useQuery({ ...query, enabled: args !== undefined && pausedAt === question });
+  const isCurrent = !args || !(answer.isPending || answer.isPlaceholderData);
+  return { shown: args && answer.data, isCurrent, now: () => readNow(query) };
 }

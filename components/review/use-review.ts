@@ -1,5 +1,5 @@
 import { type RefObject, useRef, useState } from "react";
-import { emitSignal } from "@/components/live/signals";
+import { emitSignal } from "@/components/live/connect";
 import { useOperation } from "@/components/ui/use-operation";
 import { useStored } from "@/components/ui/use-stored";
 import type { ActionView, DecisionInput } from "@/lib/domain/action";
@@ -68,7 +68,6 @@ export function useReview(given: ActionView, operations: ReviewOperations, onDec
       store(null);
       onDecided?.(result.value, byKey);
     }
-    // The page does not wait for the event stream to tell it what it already knows.
     if (result?.ok || result?.error.code === "conflict")
       emitSignal({ type: "action", threadId: action.threadId, actionId: action.id });
   }

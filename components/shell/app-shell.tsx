@@ -1,3 +1,5 @@
+"use client";
+
 import {
   Bot,
   Brain,
@@ -9,27 +11,27 @@ import {
   Users,
   Webhook,
 } from "lucide-react";
-import type { ReactNode } from "react";
+import { lazy, type ReactNode, Suspense } from "react";
 import { Toaster } from "sonner";
 import { ThreadLinks } from "@/components/chat/thread-links";
-import { LiveProvider } from "@/components/live/live-provider";
-import { AlertWatcher } from "@/components/notifications/alert-watcher";
+import { useLive, useRenderAgain } from "@/components/live/live-provider";
+import { queries } from "@/components/live/queries";
+import { useAlertsOn } from "@/components/notifications/use-alerts-on";
 import type { ThreadOperations } from "@/components/threads/open-thread-menu";
 import type { Operation } from "@/components/ui/use-operation";
 import { type Actor, can } from "@/lib/domain/people";
-import type { ThreadView } from "@/lib/domain/thread";
+import type { QueueTop } from "@/lib/domain/queue";
+import type { ShellView } from "@/lib/domain/views";
 import { Account } from "./account";
 import { HealthBanner } from "./health-banner";
 import { type Place, Sidebar } from "./sidebar";
 import { TitleKeeper } from "./title-keeper";
 
+const Announcer = lazy(() => import("@/components/notifications/announcer"));
+
 type Props = {
-  actor: Actor;
-  waiting: number;
-  failingWebhooks: number;
-  recent: ThreadView[];
+  first: { shell: ShellView; waiting: QueueTop };
   threadOperations: ThreadOperations;
-  workerAlive: boolean;
   signOut: Operation<void>;
   children: ReactNode;
 };
@@ -58,18 +60,13 @@ function placesFor(actor: Actor, waiting: number, failingWebhooks: number): Plac
   ].filter((place) => place !== false);
 }
 
-export function AppShell({
-  actor,
-  waiting,
-  failingWebhooks,
-  recent,
-  threadOperations,
-  workerAlive,
-  signOut,
-  children,
-}: Props): ReactNode {
+export function AppShell({ first, threadOperations, signOut, children }: Props): ReactNode {
+  const { actor, recent, workerAlive, failingWebhooks } = useLive(queries.shell(), first.shell);
+  const waiting = useLive(queries.waiting(), { ...first.waiting, search: "" }).total;
+  useRenderAgain(`${actor.id} ${actor.role}`);
+  const alertsOn = useAlertsOn(actor.id);
   return (
-    <LiveProvider personId={actor.id}>
+    <>
       <div className="flex h-dvh max-md:flex-col print:h-auto">
         <a
           href="#main"
@@ -92,8 +89,8 @@ export function AppShell({
           {children}
         </main>
       </div>
-      <TitleKeeper />
-      <AlertWatcher personId={actor.id} />
+      <TitleKeeper prefix={waiting > 0 ? `(${waiting}) ` : ""} />
+      <Suspense>{alertsOn && <Announcer />}</Suspense>
       {/* On the left, where it covers nothing of the next card. */}
       <Toaster
         position="bottom-left"
@@ -111,6 +108,6 @@ export function AppShell({
           },
         }}
       />
-    </LiveProvider>
+    </>
   );
 }

@@ -2,24 +2,21 @@
 
 import { TriangleAlert } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import { useRefresh } from "@/components/live/live-provider";
-import { useSignals } from "@/components/live/signals";
+import { useSignals } from "@/components/live/connect";
+import { useIsBehind } from "@/components/live/live-provider";
 
 const GRACE_MS = 2500;
 
 export function HealthBanner({ workerAlive }: { workerAlive: boolean }): ReactNode {
-  const refresh = useRefresh();
   const [connected, setConnected] = useState(true);
   const [lost, setLost] = useState(false);
-  useSignals((signal) => {
-    if (signal.type === "connection") setConnected(signal.open);
-    if (signal.type === "health" && signal.workerAlive !== workerAlive) refresh();
-  });
+  useSignals((signal) => signal.type === "connection" && setConnected(signal.open));
+  const isCutOff = useIsBehind() || !connected;
   useEffect(() => {
-    if (connected) return setLost(false);
+    if (!isCutOff) return setLost(false);
     const timer = setTimeout(() => setLost(true), GRACE_MS);
     return () => clearTimeout(timer);
-  }, [connected]);
+  }, [isCutOff]);
 
   if (!lost && workerAlive) return null;
   return (

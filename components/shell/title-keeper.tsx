@@ -1,25 +1,25 @@
-"use client";
-
 import { useEffect } from "react";
 
-/** Next.js removes a page's title before the next page's has arrived. This holds the old one in between. */
-export function TitleKeeper(): null {
+/**
+ * Shows the page's title after a prefix, in an element that comes first and so is the one that counts. It also
+ * holds the old title during a navigation, when Next.js removes that before the next has arrived.
+ */
+export function TitleKeeper({ prefix }: { prefix: string }): null {
   useEffect(() => {
-    const spare = document.createElement("title");
+    const shown = document.createElement("title");
+    let title = "Countersign";
     function keep(): void {
-      const real = [...document.head.querySelectorAll("title")].find((title) => title !== spare);
-      if (real) {
-        spare.remove();
-        spare.text = real.text;
-      } else if (!spare.isConnected) document.head.append(spare);
+      title = [...document.querySelectorAll("title")].find((one) => one !== shown && one.text)?.text ?? title;
+      if (shown.text !== prefix + title) shown.text = prefix + title;
+      if (document.querySelector("title") !== shown) document.head.prepend(shown);
     }
     keep();
     const watch = new MutationObserver(keep);
     watch.observe(document.head, { childList: true, characterData: true, subtree: true });
     return () => {
       watch.disconnect();
-      spare.remove();
+      shown.remove();
     };
-  }, []);
+  }, [prefix]);
   return null;
 }

@@ -1,14 +1,15 @@
-import { type ReactNode, useState } from "react";
+import { useInfiniteQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { LongText } from "@/components/content/long-text";
 import { VisibleText } from "@/components/content/visible-text";
+import { queries } from "@/components/live/queries";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Disclosure } from "@/components/ui/disclosure";
+import { ErrorNotice } from "@/components/ui/notice";
 import { Pending } from "@/components/ui/pending";
 import { Section } from "@/components/ui/section";
 import { Time } from "@/components/ui/time";
-import { useFetched } from "@/components/ui/use-fetched";
-import type { Page } from "@/lib/domain/page";
 import type { RawCheckpoint } from "@/lib/domain/timeline";
 
 function Checkpoint({ id, namespace, parentId, step, source, at, tasks }: RawCheckpoint): ReactNode {
@@ -46,32 +47,29 @@ function Checkpoint({ id, namespace, parentId, step, source, at, tasks }: RawChe
   );
 }
 
-type Props = { threadId: string; version: string; cursor?: string };
-
 /** LangGraph's checkpoints, newest first. */
-export default function RawCheckpoints({ threadId, version, cursor = "" }: Props): ReactNode {
-  // Once there is a page below this one, this one stays as it is, or rows would fall between the two.
-  const [below, setBelow] = useState<{ cursor: string | null; version: string }>();
-  const { value, ...rest } = useFetched<Page<RawCheckpoint>>(
-    `/threads/${threadId}/checkpoints?cursor=${cursor}`,
-    {
-      version: below?.version ?? version,
-    },
-  );
-  if (!value) return <Pending what="the checkpoints" {...rest} />;
+export default function RawCheckpoints({ threadId }: { threadId: string }): ReactNode {
+  const query = useInfiniteQuery(queries.checkpoints(threadId));
+  const checkpoints = query.data?.pages.flatMap(({ items }) => items);
+  if (!checkpoints) return <Pending what="the checkpoints" query={query} />;
   return (
     <>
       <ol aria-label="Checkpoints">
-        {value.items.map((checkpoint) => (
+        {checkpoints.map((checkpoint) => (
           <li key={checkpoint.id} className="border-b">
             <Checkpoint {...checkpoint} />
           </li>
         ))}
       </ol>
-      {value.items.length === 0 && <p className="text-muted">There is no checkpoint yet.</p>}
-      {below?.cursor && <RawCheckpoints threadId={threadId} version="" cursor={below.cursor} />}
-      {value.next && !below && (
-        <Button size="small" className="mt-3" onClick={() => setBelow({ cursor: value.next, version })}>
+      {checkpoints.length === 0 && <p className="text-muted">There is no checkpoint yet.</p>}
+      <ErrorNotice error={query.error} />
+      {query.hasNextPage && (
+        <Button
+          size="small"
+          className="mt-3"
+          aria-disabled={query.isFetchingNextPage}
+          onClick={() => query.fetchNextPage()}
+        >
           Show earlier checkpoints
         </Button>
       )}

@@ -1,12 +1,13 @@
+import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { LongText } from "@/components/content/long-text";
 import { ShowMore } from "@/components/content/show-more";
 import { VisibleText } from "@/components/content/visible-text";
 import { RewrittenBadge } from "@/components/forks/rewritten";
+import { queries } from "@/components/live/queries";
 import { Pending } from "@/components/ui/pending";
-import { useFetched } from "@/components/ui/use-fetched";
 import { plural } from "@/lib/domain/text";
-import type { StateMessage, StateView } from "@/lib/domain/timeline";
+import type { StateMessage } from "@/lib/domain/timeline";
 
 const ROLES: Record<string, string> = { human: "User", ai: "Model", tool: "Tool", system: "System" };
 
@@ -31,22 +32,21 @@ export function MessageList({ messages }: { messages: StateMessage[] }): ReactNo
   );
 }
 
-function EarlierMessages({ path, before }: { path: string; before: number }): ReactNode {
-  const { value, ...rest } = useFetched<StateView>(`${path}&before=${before}`);
-  return value ? (
-    <StateMessages path={path} messages={value.messages} />
-  ) : (
-    <Pending what="the messages" {...rest} />
-  );
+type Place = { threadId: string; stepId: string };
+
+function EarlierMessages({ before, ...place }: Place & { before: number }): ReactNode {
+  const query = useQuery(queries.earlierState(place.threadId, place.stepId, before));
+  if (!query.data) return <Pending what="the messages" query={query} />;
+  return <StateMessages {...place} messages={query.data.messages} />;
 }
 
 /** The newest messages of a state, and earlier ones on request. */
-export function StateMessages({ path, messages }: { path: string; messages: StateMessage[] }): ReactNode {
+export function StateMessages({ messages, ...place }: Place & { messages: StateMessage[] }): ReactNode {
   const [expanded, setExpanded] = useState(false);
   const earlier = messages[0]?.index ?? 0;
   return (
     <div className="space-y-1.5">
-      {expanded && <EarlierMessages path={path} before={earlier} />}
+      {expanded && <EarlierMessages {...place} before={earlier} />}
       {!expanded && earlier > 0 && (
         <ShowMore onClick={() => setExpanded(true)}>
           Show more of the {plural(earlier, "earlier message")}

@@ -1,20 +1,18 @@
+import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { JsonDiff } from "@/components/content/json-diff";
 import { ValueView } from "@/components/content/value-view";
 import { FileList } from "@/components/files/file-list";
 import { TodoList } from "@/components/files/todo-list";
+import { queries } from "@/components/live/queries";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Pending } from "@/components/ui/pending";
 import { Section } from "@/components/ui/section";
-import { useFetched } from "@/components/ui/use-fetched";
 import type { StepView } from "@/lib/domain/step";
 import { plural } from "@/lib/domain/text";
 import type { StateView } from "@/lib/domain/timeline";
 import { FileDiffs } from "./file-diffs";
 import { MessageList, StateMessages } from "./state-messages";
-
-/** A held key passes over steps without reading their states. */
-const SETTLE_MS = 120;
 
 function Changes({ messages, removedMessages, files, before, after }: StateView["changes"]): ReactNode {
   const hasKeys = Object.keys({ ...before, ...after }).length > 0;
@@ -36,12 +34,9 @@ function Changes({ messages, removedMessages, files, before, after }: StateView[
 
 /** What the step changed, and all that its agent or subagent had just after it. */
 export function StepState({ threadId, step }: { threadId: string; step: StepView }): ReactNode {
-  const path = `/threads/${threadId}/state?stepId=${step.id}`;
-  const { value: state, ...rest } = useFetched<StateView>(path, {
-    version: step.finishedAt ?? "",
-    delayMs: SETTLE_MS,
-  });
-  if (!state) return <Pending what="the state" {...rest} />;
+  const query = useQuery(queries.state(threadId, step));
+  const state = query.data;
+  if (!state) return <Pending what="the state" query={query} />;
   const { messages, messageCount, files, todos, custom } = state;
   const customCount = Object.keys(custom).length;
   return (
@@ -52,7 +47,7 @@ export function StepState({ threadId, step }: { threadId: string; step: StepView
       <Section title={step.parentId === null ? "The state after it" : "The subagent's state after it"}>
         <div>
           <Disclosure summary={plural(messageCount, "message")}>
-            <StateMessages path={path} messages={messages} />
+            <StateMessages threadId={threadId} stepId={step.id} messages={messages} />
           </Disclosure>
           {files.length > 0 && (
             <Disclosure summary={plural(files.length, "file")} startOpen={files.length < 10}>

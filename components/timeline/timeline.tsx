@@ -3,15 +3,18 @@
 import clsx from "clsx";
 import { useSearchParams } from "next/navigation";
 import { lazy, type ReactNode, Suspense, useCallback, useState } from "react";
+import { ThreadHeader } from "@/components/chat/thread-header";
 import { useCommands } from "@/components/commands/commands";
 import { FamilyGraph } from "@/components/forks/family-graph";
 import ForkDialog from "@/components/forks/fork-dialog";
 import type { Fork } from "@/components/forks/fork-ways";
+import { useLive } from "@/components/live/live-provider";
+import { queries } from "@/components/live/queries";
+import type { ThreadOperations } from "@/components/threads/open-thread-menu";
 import { useHydrated } from "@/components/ui/use-hydrated";
 import type { Page } from "@/lib/domain/page";
 import type { StepView } from "@/lib/domain/step";
-import type { ThreadView } from "@/lib/domain/thread";
-import type { Branch } from "@/lib/domain/timeline";
+import type { TimelineView } from "@/lib/domain/views";
 import { StepDetail } from "./step-detail";
 import { StepList } from "./step-list";
 import { useStepWindow } from "./use-step-window";
@@ -19,11 +22,10 @@ import { useStepWindow } from "./use-step-window";
 const RawCheckpoints = lazy(() => import("./raw-checkpoints"));
 
 type Props = {
-  thread: ThreadView;
-  latest: Page<StepView>;
+  first: TimelineView;
   /** The steps around the one that the link names, if that is not among the latest. */
   around: Page<StepView> | null;
-  family: Branch[];
+  operations: ThreadOperations;
   /** Absent for a reader who may not fork. */
   fork: Fork | undefined;
 };
@@ -40,7 +42,23 @@ function showInAddress(query: string): void {
   }, ADDRESS_DELAY_MS);
 }
 
-export function Timeline({ thread, latest, around, family, fork }: Props): ReactNode {
+export function Timeline({ first, operations, ...rest }: Props): ReactNode {
+  const view = useLive(queries.timeline(first.thread.id), first);
+  return (
+    <>
+      <ThreadHeader thread={view.thread} usage={view.usage} page="timeline" operations={operations} />
+      <Steps {...view} {...rest} />
+    </>
+  );
+}
+
+function Steps({
+  thread,
+  steps: latest,
+  around,
+  family,
+  fork,
+}: TimelineView & Pick<Props, "around" | "fork">): ReactNode {
   const query = useSearchParams();
   const window = useStepWindow(thread.id, latest, around);
   const [chosenId, setChosenId] = useState(query.get("step"));
@@ -98,7 +116,7 @@ export function Timeline({ thread, latest, around, family, fork }: Props): React
         >
           {isRaw ? (
             <Suspense>
-              <RawCheckpoints threadId={thread.id} version={`${thread.status} ${latest.items.at(-1)?.seq}`} />
+              <RawCheckpoints threadId={thread.id} />
             </Suspense>
           ) : (
             <StepList

@@ -1,12 +1,11 @@
 import { useState } from "react";
-import { fetchJson } from "@/components/ui/fetch-json";
+import { readNow } from "@/components/live/live-provider";
+import { queries } from "@/components/live/queries";
 import { useOperation } from "@/components/ui/use-operation";
 import type { ErrorBody } from "@/lib/domain/errors";
 import type { Page } from "@/lib/domain/page";
 import type { StepView } from "@/lib/domain/step";
 import { mergeSteps } from "@/lib/domain/turns";
-
-const PAGE = 200;
 
 type Loaded = { steps: StepView[]; hasEarlier: boolean; hasLater: boolean };
 
@@ -41,12 +40,11 @@ export function useStepWindow(
 ): StepWindow {
   const [state, setState] = useState(() => ({ latest, loaded: withLatest(whole(around ?? latest), latest) }));
   if (state.latest !== latest) setState({ latest, loaded: withLatest(state.loaded, latest) });
-  const { run, busy, error } = useOperation((path: string) => fetchJson<Page<StepView>>(path));
+  const { run, busy, error } = useOperation(readNow<Page<StepView>>);
 
   async function load(side: "earlier" | "later"): Promise<void> {
     const { steps } = state.loaded;
-    const query = side === "earlier" ? `/latest?before=${steps[0]?.seq}` : `?cursor=${steps.at(-1)?.seq}`;
-    const result = await run(`/threads/${threadId}/steps${query}&limit=${PAGE}`);
+    const result = await run(queries.steps(threadId, side, steps.at(side === "earlier" ? 0 : -1)?.seq));
     if (!result?.ok) return;
     const { items, next } = result.value;
     setState(({ latest, loaded }) => {

@@ -2,13 +2,13 @@ import type { ReactNode } from "react";
 import { Button } from "./button";
 import { Notice } from "./notice";
 
-type Props = { what: string; error?: { message: string }; retry(): void };
+type Props = { what: string; query: { error: Error | null; refetch(): unknown } };
 
 /** Stands in for something that is still being read, or could not be. */
-export function Pending({ what, error, retry }: Props): ReactNode {
+export function Pending({ what, query: { error, refetch } }: Props): ReactNode {
   if (!error) return <p className="text-muted">Reading {what}…</p>;
   const again = (
-    <Button size="small" onClick={retry}>
+    <Button size="small" onClick={() => refetch()}>
       Try again
     </Button>
   );

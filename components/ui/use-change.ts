@@ -1,4 +1,5 @@
 import { useRouter } from "next/navigation";
+import { rereadAll } from "@/components/live/live-provider";
 import { useHydrated } from "./use-hydrated";
 import { type Operation, useOperation } from "./use-operation";
 
@@ -13,7 +14,10 @@ export function useChange<Input, Output>(operation: Operation<Input, Output>): C
   const hydrated = useHydrated();
   const state = useOperation(async (input: Input) => {
     const result = await operation(input);
-    if (result.ok) router.refresh();
+    if (result.ok) {
+      router.refresh();
+      rereadAll();
+    }
     return result;
   });
   const errorAt = (field: string): string | undefined =>

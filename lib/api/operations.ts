@@ -4,7 +4,7 @@ import type { Actor } from "@/lib/domain/people";
 import { decideAction, resolveAction, resolveActionSchema } from "@/lib/server/actions/decide";
 import { forecastEdit, forecastEditSchema } from "@/lib/server/actions/draft-edit";
 import { previewAction, previewActionSchema } from "@/lib/server/actions/preview-action";
-import { listQueue, listQueueSchema } from "@/lib/server/actions/queue";
+import { getQueueTop, getQueueTopSchema, listQueue, listQueueSchema } from "@/lib/server/actions/queue";
 import { getAction, listActions, listActionsSchema } from "@/lib/server/actions/read-actions";
 import { getAgent, listAgents } from "@/lib/server/agents/read-agents";
 import { getReceipt } from "@/lib/server/audit/get-receipt";
@@ -15,6 +15,7 @@ import { forkThread, forkThreadSchema } from "@/lib/server/forks/fork-thread";
 import { listEffects } from "@/lib/server/forks/list-effects";
 import { getInsights, getInsightsSchema } from "@/lib/server/insights";
 import { announcePresence, announcePresenceSchema, openEventStream } from "@/lib/server/live/event-stream";
+import * as views from "@/lib/server/live/views";
 import { deleteMemory, listMemories, listMemoriesSchema } from "@/lib/server/memories";
 import { listAlerts } from "@/lib/server/notifications/list-alerts";
 import * as hooks from "@/lib/server/notifications/webhooks";
@@ -142,4 +143,12 @@ export const RELEASE_1: Record<string, Route> = {
 export const OPERATIONS: Record<string, Route> = {
   ...RELEASE_1,
   forecastEdit: route(`POST ${A}/forecast`, "What an edit would come to", forecastEdit, a.forecast, { input: forecastEditSchema }),
+
+  getShellView: route("GET /views/shell", "What the sidebar shows", views.getShellView, a.pageData),
+  getQueueView: route("GET /views/queue", "The queue, to be kept current from events", getQueueTop, a.pageData, { input: getQueueTopSchema }),
+  getFacetsView: route("GET /views/facets", "What the queue can be filtered by", views.getFacetsView, a.pageData),
+  getBulkView: route("GET /views/bulk", "What a bulk decision would decide", views.getBulkView, a.pageData, { input: views.getBulkViewSchema }),
+  getCardView: route("GET /views/card/{actionId}", "What an action's card shows", views.getCardView, a.pageData),
+  getChatView: route("GET /views/chat/{threadId}", "What a chat shows", views.getChatView, a.pageData, { input: views.getChatViewSchema }),
+  getTimelineView: route("GET /views/timeline/{threadId}", "What a timeline shows", views.getTimelineView, a.pageData),
 };

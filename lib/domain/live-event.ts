@@ -1,4 +1,6 @@
+import type { ActionStatus } from "./action";
 import type { Person } from "./people";
+import { type RowChange, type StoredRow, toPlacedRow } from "./queue";
 import type { PresenceState } from "./review";
 
 /** Part of a reply that the model is still writing. A new `draftId` replaces the thread's earlier draft. */
@@ -12,15 +14,39 @@ export type DraftPiece = {
 
 export type Draft = Omit<DraftPiece, "offset">;
 
-/** What the browser is told. Apart from drafts and presence, an event says only what to read again. */
+type ActionEvent = {
+  type: "action";
+  threadId: string | null;
+  actionId: string;
+  ownerId?: string;
+  /** Without it, lists must be read again. */
+  change?: RowChange & { familyId: string | null };
+};
+
+/** What the browser is told. The stream adds `ownerId` as it sends. */
 export type LiveEvent =
-  | { type: "thread"; threadId: string }
-  | { type: "action"; threadId: string | null; actionId: string }
+  | { type: "thread"; threadId: string; ownerId?: string }
+  | ActionEvent
   | ({ type: "draft"; threadId: string } & DraftPiece)
   | { type: "presence"; threadId: string | null; actionId: string; person: Person; state: PresenceState }
   | { type: "health"; workerAlive: boolean }
   /** Events may have been missed. */
   | { type: "resync" };
+
+/** Leaves room for the rest of a notice, of which Postgres allows 8,000 bytes. */
+const MAX_CHANGE_BYTES = 4_000;
+
+/** Tells of a change to an action, with its row of the queue. `at` is the database's time. */
+export function actionEvent(
+  before: { status: ActionStatus } | undefined,
+  after: StoredRow & { familyId: string | null },
+  at: Date,
+): ActionEvent {
+  const { id: actionId, threadId, familyId } = after;
+  const change = { row: toPlacedRow(after), was: before?.status ?? null, at: at.toISOString(), familyId };
+  const fits = new TextEncoder().encode(JSON.stringify(change)).length <= MAX_CHANGE_BYTES;
+  return { type: "action", threadId, actionId, ...(fits && { change }) };
+}
 
 /** Adds a piece to a draft. A piece that would leave a gap is dropped; one seen before changes nothing. */
 export function extendDraft(

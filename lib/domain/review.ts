@@ -80,6 +80,8 @@ export type ActionContext = {
   ranInRelative: (RelatedAction & { sameArgs: boolean; inSource: boolean }) | null;
   files: FileSnapshot | null;
   hasPreview: boolean;
+  /** Shared by its thread and the forks of that. */
+  familyId: string | null;
 };
 
 export type Preview = { before: Json; after: Json };

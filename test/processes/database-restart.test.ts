@@ -46,5 +46,11 @@ test.skipIf(!postgresUrl())("a web process and a worker ride out a crash of the 
   expect([await settled(id), ledger.read("pay").length]).toEqual(["idle", 2]);
   await expect
     .poll(() => events)
-    .toContainEqual({ type: "action", threadId: id, actionId: expect.any(String) });
+    .toContainEqual({
+      type: "action",
+      threadId: id,
+      actionId: expect.any(String),
+      ownerId: expect.any(String),
+      change: expect.objectContaining({ was: "pending" }),
+    });
 });

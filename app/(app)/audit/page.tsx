@@ -5,10 +5,9 @@ import { orNotFound } from "@/app/_server/or-not-found";
 import { pageActor } from "@/app/_server/page-actor";
 import { AuditFilterForm } from "@/components/audit/audit-filter-form";
 import { EntryList } from "@/components/audit/entry-list";
+import { NewEntries } from "@/components/audit/new-entries";
 import { ReceiptView } from "@/components/audit/receipt-view";
-import { Steady } from "@/components/audit/steady";
 import { VerifyButton } from "@/components/audit/verify-button";
-import { RefreshSeldom } from "@/components/live/live-provider";
 import { buttonClass } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { ErrorNotice } from "@/components/ui/notice";
@@ -44,15 +43,14 @@ async function Results({
   const actionIds = [...new Set([...started, ...items].flatMap(({ actionId }) => actionId ?? []))];
   const answered = (filters.q || filters.actionId) && !cursor ? actionIds.slice(0, RECEIPTS) : [];
   const receipts = await Promise.all(answered.map((actionId) => getReceipt(actor, { actionId })));
-  const version = [items, ...receipts.map(({ entries }) => entries)]
-    .flat()
-    .map(({ seq }) => seq)
-    .join();
   return (
-    <Steady
-      heading={answered.length > 0 ? "Actions that match, first those that ran" : "Newest first"}
-      version={version}
-    >
+    <div className="space-y-4">
+      <div className="mb-2 flex h-9 items-center justify-between gap-2">
+        <p className="text-muted">
+          {answered.length > 0 ? "Actions that match, first those that ran" : "Newest first"}
+        </p>
+        {!cursor && <NewEntries filters={filters} shown={items[0]?.seq ?? 0} />}
+      </div>
       {receipts.map((receipt) => (
         <ReceiptView key={receipt.actionId} receipt={receipt} linked />
       ))}
@@ -74,7 +72,7 @@ async function Results({
           Older entries
         </PageLink>
       )}
-    </Steady>
+    </div>
   );
 }
 
@@ -92,7 +90,6 @@ export default async function AuditPage(props: {
   const search = new URLSearchParams(filters);
   return (
     <>
-      {filters.q && <RefreshSeldom />}
       <PageHeader title="Audit trail">
         {Object.entries({ csv: "CSV", jsonl: "JSONL" }).map(([format, label]) => (
           <a

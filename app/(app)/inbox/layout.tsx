@@ -1,17 +1,28 @@
+import { headers } from "next/headers";
 import type { ReactNode } from "react";
 import { pageActor } from "@/app/_server/page-actor";
 import { Inbox } from "@/components/inbox/inbox";
 import { can } from "@/lib/domain/people";
-import { listQueueFacets } from "@/lib/server/actions/queue";
-import { decideMany, readMany } from "./actions";
+import { ROWS_AT_A_TIME, toFilters } from "@/lib/domain/queue";
+import { getQueueTop, getQueueTopSchema, listQueueFacets } from "@/lib/server/actions/queue";
+import { decideMany } from "./actions";
 
 export default async function InboxLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   const actor = await pageActor();
+  // A layout is not given the query string.
+  const address = (await headers()).get("x-pathname") ?? "";
+  const { search } = toFilters(new URLSearchParams(address.replace(/^[^?]*/, "")));
+  // Filters that are refused are left to the browser, which shows why.
+  const { data: filters } = getQueueTopSchema.safeParse(Object.fromEntries(new URLSearchParams(search)));
+  const [facets, top] = await Promise.all([
+    listQueueFacets(actor),
+    filters && getQueueTop(actor, { ...filters, cursor: undefined, limit: ROWS_AT_A_TIME }),
+  ]);
   return (
     <Inbox
-      facets={await listQueueFacets(actor)}
+      first={{ facets, queue: top && { ...top, search } }}
       mayDecide={can(actor, "decide")}
-      bulk={{ read: readMany, decide: decideMany }}
+      decideMany={decideMany}
     >
       {children}
     </Inbox>

@@ -3,7 +3,6 @@ import type { ReactNode } from "react";
 import { orNotFound } from "@/app/_server/or-not-found";
 import { pageActor } from "@/app/_server/page-actor";
 import { InsightsView } from "@/components/insights/insights-view";
-import { RefreshSeldom } from "@/components/live/live-provider";
 import { PageBody } from "@/components/ui/page-body";
 import { PageHeader } from "@/components/ui/page-header";
 import { TabLinks } from "@/components/ui/tab-links";
@@ -19,7 +18,6 @@ export default async function InsightsPage(props: { searchParams: Promise<unknow
   );
   return (
     <>
-      <RefreshSeldom />
       <PageHeader title="Insights">
         <TabLinks
           label="Period"

@@ -113,6 +113,7 @@ export async function getActionContext(
     ...reasons,
     ...earlier,
     batch,
+    familyId: row.familyId,
     previousAttempt: previous,
     ranInRelative: ran,
     files: seesMore ? fromOptionalJsonText<FileSnapshot>(files) : null,

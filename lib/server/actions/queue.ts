@@ -1,11 +1,15 @@
 import { z } from "zod";
-import { ACTION_STATUSES, type ActionStatus, AWAITS_PERSON } from "@/lib/domain/action";
+import { ACTION_STATUSES, type ActionStatus } from "@/lib/domain/action";
 import { parseInput } from "@/lib/domain/errors";
+import { LIMITS } from "@/lib/domain/limits";
+import type { Page } from "@/lib/domain/page";
 import { limitSchema, toPage } from "@/lib/domain/page";
 import { type Actor, can } from "@/lib/domain/people";
-import { QUEUE_VIEWS, type QueuePage, type QueueRow } from "@/lib/domain/review";
-import { oneLine, searchWords, storable } from "@/lib/domain/text";
-import { db } from "@/lib/infra/database";
+import { type PlacedRow, type QueueTop, toPlacedRow } from "@/lib/domain/queue";
+import { QUEUE_VIEWS, type QueuePage } from "@/lib/domain/review";
+import { searchWords, storable } from "@/lib/domain/text";
+import type { Facet } from "@/lib/domain/views";
+import { databaseNow, db } from "@/lib/infra/database";
 import type { Prisma } from "@/lib/infra/generated/client";
 import { readableActions } from "./read-actions";
 
@@ -105,35 +109,46 @@ function decided({ filters, statuses, cursor, take }: Query): Promise<Row[]> {
   });
 }
 
-function toQueueRow({ position: _position, ...row }: Row): QueueRow {
-  return {
-    ...row,
-    summary: oneLine(row.summary, 200),
-    createdAt: row.createdAt.toISOString(),
-    expiresAt: row.expiresAt?.toISOString() ?? null,
-    decidedAt: row.decidedAt?.toISOString() ?? null,
-  };
+async function readQueue(
+  actor: Actor,
+  { view, agent, tool, status, q = "", limit, cursor }: z.output<typeof listQueueSchema>,
+): Promise<Page<PlacedRow> & { total: number }> {
+  const words = searchWords(q);
+  const filters = { ...readableActions(actor), agent, tool, AND: words.map(mentions) };
+  const statuses = QUEUE_VIEWS[view].filter((each) => !status || each === status);
+  const [rows, total] = await Promise.all([
+    limit === 0
+      ? []
+      : (view === "pending" ? waiting : decided)({ filters, statuses, cursor, take: limit + 1 }),
+    db().action.count({ where: { ...filters, status: { in: statuses } } }),
+  ]);
+  const rank = (row: Row): number =>
+    view === "pending" ? rankOf(row.status) : (row.decidedAt?.getTime() ?? 0);
+  const { items, next } = toPage(rows, limit, (row) => `${rank(row)}.${row.position}`);
+  return { items: items.map(toPlacedRow), next, total };
 }
 
 export async function listQueue(
   actor: Actor,
   input: z.input<typeof listQueueSchema> = {},
 ): Promise<QueuePage> {
-  const { view, agent, tool, status, q = "", limit, cursor } = parseInput(listQueueSchema, input);
-  const words = searchWords(q);
-  const filters = { ...readableActions(actor), agent, tool, AND: words.map(mentions) };
-  const statuses = QUEUE_VIEWS[view].filter((each) => !status || each === status);
-  const [rows, total] = await Promise.all([
-    (view === "pending" ? waiting : decided)({ filters, statuses, cursor, take: limit + 1 }),
-    db().action.count({ where: { ...filters, status: { in: statuses } } }),
-  ]);
-  const rank = (row: Row): number =>
-    view === "pending" ? rankOf(row.status) : (row.decidedAt?.getTime() ?? 0);
-  const { items, next } = toPage(rows, limit, (row) => `${rank(row)}.${row.position}`);
-  return { items: items.map(toQueueRow), next, total };
+  const page = await readQueue(actor, parseInput(listQueueSchema, input));
+  return { ...page, items: page.items.map(({ position: _position, ...row }) => row) };
 }
 
-type Facet = { agent: string; tool: string };
+/** A `limit` of zero only counts. */
+export const getQueueTopSchema = listQueueSchema.extend({
+  limit: z.coerce.number().int().min(0).max(LIMITS.pageItems).default(50),
+});
+
+/** The queue with what a page needs to keep it current from events. */
+export async function getQueueTop(
+  actor: Actor,
+  input: z.input<typeof getQueueTopSchema>,
+): Promise<QueueTop & Page<PlacedRow>> {
+  const page = await readQueue(actor, parseInput(getQueueTopSchema, input));
+  return { ...page, asOf: (await databaseNow(db())).toISOString() };
+}
 
 /** Each agent and tool that has an action, for the inbox's filters. */
 export async function listQueueFacets(actor: Actor): Promise<Facet[]> {
@@ -151,8 +166,4 @@ export async function listQueueFacets(actor: Actor): Promise<Facet[]> {
       ) next
     )
     SELECT agent, tool FROM pair`;
-}
-
-export function countWaiting(actor: Actor): Promise<number> {
-  return db().action.count({ where: { ...readableActions(actor), status: { in: AWAITS_PERSON } } });
 }

@@ -3,6 +3,7 @@ import { warningTime } from "@/lib/domain/alert";
 import type { RequestPlace } from "@/lib/domain/approval-request";
 import { AppError } from "@/lib/domain/errors";
 import { type JsonObject, jsonEqual, toJsonText } from "@/lib/domain/json";
+import { actionEvent } from "@/lib/domain/live-event";
 import type { FileSnapshot } from "@/lib/domain/review";
 import type { Rewrite } from "@/lib/domain/step";
 import { storable } from "@/lib/domain/text";
@@ -93,7 +94,7 @@ function tell(before: ActionRow | undefined, after: ActionRow, entry: Change["en
   };
   const details = { tool, summary, status, revision, attempt, ...marks, ...entry.details };
   const waits = (status === "pending" || status === "unknown") && comesToWait(before, after);
-  const event = { type: "action", threadId, actionId } as const;
+  const event = actionEvent(before, after, at);
   return [
     ...(after.expiresAt?.getTime() === before?.expiresAt?.getTime() ? [] : timers(after)),
     notice({ type: "live", event, audience: { ownerId, hasActions: true } }),

@@ -16,7 +16,9 @@ function watchEvents(actor: Actor, send: (event: LiveEvent) => void): () => void
     if (notice.type === "reconnected") send({ type: "resync" });
     if (notice.type !== "live") return;
     const { event, audience } = notice;
-    if (event.type === "draft" ? audience.ownerId === actor.id : canReadThread(actor, audience)) send(event);
+    const { ownerId } = audience;
+    if (event.type === "draft" ? ownerId !== actor.id : !canReadThread(actor, audience)) return;
+    send(event.type === "thread" || event.type === "action" ? { ...event, ownerId } : event);
   });
 }
 

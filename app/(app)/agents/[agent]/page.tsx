@@ -3,11 +3,9 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { orNotFound } from "@/app/_server/or-not-found";
 import { pageActor } from "@/app/_server/page-actor";
-import { AgentOutlineView } from "@/components/agents/agent-outline";
-import { ServerList } from "@/components/agents/server-list";
+import { AgentDetails } from "@/components/agents/agent-details";
 import { SignInNotice } from "@/components/agents/sign-in-notice";
 import { buttonClass } from "@/components/ui/button";
-import { Notice } from "@/components/ui/notice";
 import { PageBody } from "@/components/ui/page-body";
 import { PageHeader } from "@/components/ui/page-header";
 import { can } from "@/lib/domain/people";
@@ -42,22 +40,10 @@ export default async function AgentPage(props: Props): Promise<ReactNode> {
       </PageHeader>
       <PageBody label="Agent">
         <SignInNotice outcome={(await props.searchParams).signIn} />
-        {agent.description && <p className="text-base">{agent.description}</p>}
-        {agent.unavailable && (
-          <Notice tone="warn">
-            {agent.servers.some(({ state }) => state !== "connected")
-              ? "This agent cannot run until its MCP servers are connected."
-              : `This agent cannot run. ${agent.unavailable}`}
-          </Notice>
-        )}
-        {agent.servers.length > 0 && (
-          <ServerList
-            agent={agent.name}
-            servers={agent.servers}
-            operations={can(actor, "manageServers") ? { signIn, signOut } : undefined}
-          />
-        )}
-        {agent.outline && <AgentOutlineView outline={agent.outline} />}
+        <AgentDetails
+          first={agent}
+          operations={can(actor, "manageServers") ? { signIn, signOut } : undefined}
+        />
       </PageBody>
     </>
   );

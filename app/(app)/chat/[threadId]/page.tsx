@@ -1,57 +1,39 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { beforeOf, type ThreadPageProps, threadPage } from "@/app/_server/thread-page";
+import { orNotFound } from "@/app/_server/or-not-found";
+import { pageActor } from "@/app/_server/page-actor";
+import { type ThreadPageProps, threadTitle } from "@/app/_server/thread-page";
 import { Chat } from "@/components/chat/chat";
-import { ThreadHeader } from "@/components/chat/thread-header";
 import { can } from "@/lib/domain/people";
-import { getActionContext } from "@/lib/server/actions/action-context";
-import { listActions } from "@/lib/server/actions/read-actions";
-import { listAgents } from "@/lib/server/agents/read-agents";
-import { listVersions } from "@/lib/server/forks/family";
-import { getDraft } from "@/lib/server/live/drafts";
-import { latestSteps, threadUsage } from "@/lib/server/steps/list-steps";
+import { getChatView } from "@/lib/server/live/views";
 import { decide, resolve } from "../../actions";
 import { fork, remove, rename } from "../../threads/actions";
 import { retry, send, stop } from "../actions";
 
-export async function generateMetadata({ params }: ThreadPageProps): Promise<Metadata> {
-  return { title: (await threadPage((await params).threadId)).title };
+export async function generateMetadata(props: ThreadPageProps): Promise<Metadata> {
+  return { title: await threadTitle(props) };
 }
 
 export default async function ChatPage(props: ThreadPageProps): Promise<ReactNode> {
+  const actor = await pageActor();
   const { threadId } = await props.params;
-  const { actor, thread } = await threadPage(threadId);
-  const before = await beforeOf(props);
-  const [usage, steps, waiting, draft, agents, versions] = await Promise.all([
-    threadUsage(actor, { threadId }),
-    latestSteps(actor, { threadId, before, limit: 100 }),
-    listActions(actor, { threadId, status: "pending,unknown", limit: 200 }),
-    getDraft(actor, { threadId }),
-    listAgents(actor),
-    listVersions(actor, { threadId }),
-  ]);
-  const contexts = await Promise.all(
-    waiting.items
-      .filter(({ kind, offered }) => kind === "approval" && offered.length > 0)
-      .map(
-        async ({ id }) => [id, await getActionContext(actor, { actionId: id, withReasons: false })] as const,
-      ),
-  );
+  // A mangled `before` shows the newest steps.
+  const before = /^\d{1,9}$/.exec(String((await props.searchParams).before))?.[0];
   return (
-    <>
-      <ThreadHeader thread={thread} usage={usage} page="chat" operations={{ rename, remove }} />
-      <Chat
-        key={before}
-        thread={thread}
-        steps={steps}
-        latest={!before}
-        draft={draft}
-        waiting={waiting.items}
-        contexts={Object.fromEntries(contexts)}
-        agent={agents.find(({ name }) => name === thread.agent)}
-        versions={versions}
-        operations={{ send, stop, retry, decide, resolve, fork: can(actor, "chat") ? fork : undefined }}
-      />
-    </>
+    <Chat
+      key={before}
+      first={await orNotFound(getChatView(actor, { threadId, before }))}
+      before={before}
+      operations={{
+        send,
+        stop,
+        retry,
+        decide,
+        resolve,
+        rename,
+        remove,
+        fork: can(actor, "chat") ? fork : undefined,
+      }}
+    />
   );
 }

@@ -3,8 +3,7 @@ import type { ReactNode } from "react";
 import { orNotFound } from "@/app/_server/or-not-found";
 import { pageActor } from "@/app/_server/page-actor";
 import { ActionDetail } from "@/components/inbox/action-detail";
-import { getActionContext } from "@/lib/server/actions/action-context";
-import { getAction } from "@/lib/server/actions/read-actions";
+import { getCardView } from "@/lib/server/live/views";
 import { decide, resolve } from "../../actions";
 
 export const metadata: Metadata = { title: "Inbox" };
@@ -16,16 +15,6 @@ export default async function ActionPage({
 }): Promise<ReactNode> {
   const actor = await pageActor();
   const { actionId } = await params;
-  const [action, context] = await orNotFound(
-    Promise.all([getAction(actor, { actionId }), getActionContext(actor, { actionId })]),
-  );
-  return (
-    <ActionDetail
-      key={action.id}
-      action={action}
-      context={context}
-      operations={{ decide, resolve }}
-      myId={actor.id}
-    />
-  );
+  const card = await orNotFound(getCardView(actor, { actionId }));
+  return <ActionDetail key={actionId} first={card} operations={{ decide, resolve }} myId={actor.id} />;
 }

@@ -1,56 +1,12 @@
-import { Download, History, Inbox } from "lucide-react";
 import type { Metadata } from "next";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { orNotFound } from "@/app/_server/or-not-found";
 import { pageActor } from "@/app/_server/page-actor";
-import { EntryList } from "@/components/audit/entry-list";
-import { ReceiptView } from "@/components/audit/receipt-view";
-import { buttonClass } from "@/components/ui/button";
-import { Notice } from "@/components/ui/notice";
-import { PageBody } from "@/components/ui/page-body";
-import { PageHeader } from "@/components/ui/page-header";
-import { Section } from "@/components/ui/section";
+import { ReceiptPage } from "@/components/audit/receipt-page";
 import { getReceipt } from "@/lib/server/audit/get-receipt";
 
 export const metadata: Metadata = { title: "Receipt" };
 
-export default async function ReceiptPage(props: {
-  params: Promise<{ actionId: string }>;
-}): Promise<ReactNode> {
-  const receipt = await orNotFound(getReceipt(await pageActor(), await props.params));
-  const { actionId, threadId, threadDeleted, entries } = receipt;
-  // Format 1, whose entries name no attempt, deleted actions with their thread.
-  const hasCard = !threadDeleted || entries.some(({ details }) => details.attempt !== undefined);
-  const ghost = `${buttonClass({ variant: "ghost", size: "small" })} print:hidden`;
-  return (
-    <>
-      <PageHeader title="Receipt">
-        {hasCard && (
-          <Link href={`/inbox/${actionId}`} prefetch={false} className={ghost}>
-            <Inbox /> Card
-          </Link>
-        )}
-        {threadId && !threadDeleted && (
-          <Link href={`/timeline/${threadId}`} prefetch={false} className={ghost}>
-            <History /> Timeline
-          </Link>
-        )}
-        <a
-          href={`/api/v1/actions/${actionId}/receipt`}
-          download={`receipt-${actionId}.json`}
-          className={ghost}
-        >
-          <Download /> JSON
-        </a>
-      </PageHeader>
-      <PageBody label="The action's record">
-        {threadDeleted && <Notice>Its thread has been deleted. This is what the audit trail keeps.</Notice>}
-        <ReceiptView receipt={receipt} />
-        <Section title="In the audit trail" aside={<code>{actionId}</code>}>
-          <EntryList entries={entries} onReceipt />
-        </Section>
-      </PageBody>
-    </>
-  );
+export default async function Page(props: { params: Promise<{ actionId: string }> }): Promise<ReactNode> {
+  return <ReceiptPage first={await orNotFound(getReceipt(await pageActor(), await props.params))} />;
 }

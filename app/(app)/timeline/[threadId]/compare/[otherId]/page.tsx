@@ -27,7 +27,7 @@ export default async function ComparePage(props: Props): Promise<ReactNode> {
         </Link>
       </PageHeader>
       <div className="relative flex-1 overflow-y-auto">
-        <ComparisonView {...comparison} />
+        <ComparisonView first={comparison} />
       </div>
     </>
   );

@@ -1,12 +1,15 @@
 "use client";
 
+import { Webhook } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useEffect } from "react";
 import { VisibleText } from "@/components/content/visible-text";
-import { useRefresh } from "@/components/live/live-provider";
+import { rereadAll, useLive } from "@/components/live/live-provider";
+import { queries } from "@/components/live/queries";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { ConfirmButton } from "@/components/ui/confirm-button";
+import { EmptyState } from "@/components/ui/empty-state";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { Time } from "@/components/ui/time";
 import { useChange } from "@/components/ui/use-change";
@@ -14,9 +17,6 @@ import type { Operation } from "@/components/ui/use-operation";
 import { ALERT_TITLES, type AlertEvent, type DeliveryView, type WebhookView } from "@/lib/domain/alert";
 import { spellInvisible } from "@/lib/domain/invisible-characters";
 import { plural } from "@/lib/domain/text";
-
-/** Deliveries send no live events. */
-const POLL_MS = 2_000;
 
 type Operations = Record<"sendTest" | "retryNow" | "removeHook", Operation<{ webhookId: string }>>;
 
@@ -94,19 +94,8 @@ function Controls({
   );
 }
 
-export function WebhookCard({
-  webhook,
-  operations,
-}: {
-  webhook: WebhookView;
-  operations?: Operations;
-}): ReactNode {
+function WebhookCard({ webhook, operations }: { webhook: WebhookView; operations?: Operations }): ReactNode {
   const { name, kind, host, events, failing, deliveries } = webhook;
-  const refresh = useRefresh();
-  useEffect(() => {
-    const timer = setInterval(() => document.hidden || refresh(), POLL_MS);
-    return () => clearInterval(timer);
-  }, [refresh]);
   return (
     <article aria-label={name} className="space-y-3 rounded-lg border p-4">
       <div className="flex flex-wrap items-start gap-2">
@@ -132,5 +121,25 @@ export function WebhookCard({
         ))}
       </ul>
     </article>
+  );
+}
+
+export function WebhookList({
+  first,
+  operations,
+}: {
+  first: WebhookView[];
+  operations?: Operations;
+}): ReactNode {
+  const { items } = useLive(queries.webhooks(), { items: first, next: null });
+  const anyFails = items.some(({ failing }) => failing > 0);
+  // The sidebar says so too.
+  useEffect(rereadAll, [anyFails]);
+  if (items.length > 0)
+    return items.map((webhook) => <WebhookCard key={webhook.id} webhook={webhook} operations={operations} />);
+  return (
+    <EmptyState icon={Webhook} title="No webhooks">
+      A webhook tells Slack or a service of yours when an action needs a person.
+    </EmptyState>
   );
 }

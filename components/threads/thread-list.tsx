@@ -1,8 +1,17 @@
 "use client";
 
+import { MessagesSquare, SearchX } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useRef } from "react";
+import { ThreadLinks } from "@/components/chat/thread-links";
+import { useLive } from "@/components/live/live-provider";
+import { queries } from "@/components/live/queries";
 import { SearchInput, Select } from "@/components/ui/controls";
+import { EmptyState } from "@/components/ui/empty-state";
+import { PageLink } from "@/components/ui/page-link";
+import type { Page } from "@/lib/domain/page";
+import type { ThreadView } from "@/lib/domain/thread";
+import type { ThreadOperations } from "./open-thread-menu";
 
 const PAUSE_MS = 200;
 
@@ -51,5 +60,33 @@ export function ThreadSearch({ search, scope }: Props): ReactNode {
         )}
       </form>
     </search>
+  );
+}
+
+type ListProps = Props & {
+  first: Page<ThreadView>;
+  cursor: string | undefined;
+  operations: ThreadOperations;
+};
+
+export function ThreadList({ first, search, scope = "all", cursor = "", operations }: ListProps): ReactNode {
+  const filters = new URLSearchParams({ search, scope });
+  const { items, next } = useLive(queries.threads(`${filters}&cursor=${cursor}`), first);
+  return (
+    <>
+      {cursor && <PageLink href={`/threads?${filters}`}>Back to the newest</PageLink>}
+      {items.length > 0 ? (
+        <ThreadLinks label="All threads" threads={items} detailed operations={operations} />
+      ) : search ? (
+        <EmptyState icon={SearchX} title="No thread matches">
+          A thread is found if its title has all of your words.
+        </EmptyState>
+      ) : (
+        <EmptyState icon={MessagesSquare} title={cursor ? "No older threads" : "No threads yet"}>
+          Every conversation that you may read is listed here.
+        </EmptyState>
+      )}
+      {next && <PageLink href={`/threads?${filters}&cursor=${next}`}>Older threads</PageLink>}
+    </>
   );
 }

@@ -1,14 +1,17 @@
 "use client";
 
 import { useRouter } from "next/navigation";
-import { type ReactNode, useEffect } from "react";
+import type { ReactNode } from "react";
 import { LongText } from "@/components/content/long-text";
+import { rereadAll, useLive } from "@/components/live/live-provider";
+import { queries } from "@/components/live/queries";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { ErrorNotice } from "@/components/ui/notice";
+import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { useHydrated } from "@/components/ui/use-hydrated";
 import { type Operation, useOperation } from "@/components/ui/use-operation";
-import type { McpServerView, McpState } from "@/lib/domain/agent";
+import type { AgentDetail, McpServerView, McpState } from "@/lib/domain/agent";
+import { AgentOutlineView } from "./agent-outline";
 import { Part } from "./part";
 
 type Target = { agent: string; server: string };
@@ -20,8 +23,6 @@ const STATES: Record<McpState, { label: string; tone: Tone }> = {
   needs_sign_in: { label: "Needs sign-in", tone: "warn" },
   down: { label: "Down, retrying", tone: "bad" },
 };
-
-const LOOK_AGAIN_MS = 5000;
 
 type ControlProps = { target: Target; server: McpServerView; operations: Operations };
 
@@ -38,7 +39,7 @@ function SignInControls({ target, server, operations }: ControlProps): ReactNode
 
   async function leave(): Promise<void> {
     if ((await signOut.run(target))?.ok) router.replace(window.location.pathname);
-    router.refresh();
+    rereadAll();
   }
 
   return (
@@ -64,15 +65,7 @@ function SignInControls({ target, server, operations }: ControlProps): ReactNode
 /** `operations` is absent for a reader who may not sign in. */
 type Props = { agent: string; servers: McpServerView[]; operations: Operations | undefined };
 
-export function ServerList({ agent, servers, operations }: Props): ReactNode {
-  const router = useRouter();
-  const unsettled = servers.some(({ state }) => state === "connecting" || state === "down");
-  useEffect(() => {
-    if (!unsettled) return;
-    const timer = setInterval(() => document.hidden || router.refresh(), LOOK_AGAIN_MS);
-    return () => clearInterval(timer);
-  }, [unsettled, router]);
-
+function ServerList({ agent, servers, operations }: Props): ReactNode {
   return (
     <Part title="MCP servers">
       <ul className="divide-y rounded-lg border">
@@ -95,5 +88,28 @@ export function ServerList({ agent, servers, operations }: Props): ReactNode {
         ))}
       </ul>
     </Part>
+  );
+}
+
+export function AgentDetails({
+  first,
+  operations,
+}: { first: AgentDetail } & Pick<Props, "operations">): ReactNode {
+  const agent = useLive(queries.agent(first.name), first);
+  return (
+    <>
+      {agent.description && <p className="text-base">{agent.description}</p>}
+      {agent.unavailable && (
+        <Notice tone="warn">
+          {agent.servers.some(({ state }) => state !== "connected")
+            ? "This agent cannot run until its MCP servers are connected."
+            : `This agent cannot run. ${agent.unavailable}`}
+        </Notice>
+      )}
+      {agent.servers.length > 0 && (
+        <ServerList agent={agent.name} servers={agent.servers} operations={operations} />
+      )}
+      {agent.outline && <AgentOutlineView outline={agent.outline} />}
+    </>
   );
 }

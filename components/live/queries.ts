@@ -1,0 +1,252 @@
+import { infiniteQueryOptions, keepPreviousData, type UseQueryOptions } from "@tanstack/react-query";
+import type { ActionView } from "@/lib/domain/action";
+import type { AgentDetail } from "@/lib/domain/agent";
+import type { Alert, WebhookView } from "@/lib/domain/alert";
+import type { Receipt } from "@/lib/domain/audit";
+import { AppError } from "@/lib/domain/errors";
+import type { JsonObject } from "@/lib/domain/json";
+import type { LiveEvent } from "@/lib/domain/live-event";
+import type { Page } from "@/lib/domain/page";
+import { can } from "@/lib/domain/people";
+import { applyChange, type QueueFilters, type QueueTop, toFilters } from "@/lib/domain/queue";
+import {
+  type ActionContext,
+  awaitsPerson,
+  type BulkItem,
+  type Forecast,
+  type Preview,
+} from "@/lib/domain/review";
+import type { StepView } from "@/lib/domain/step";
+import type { ThreadView } from "@/lib/domain/thread";
+import type { Comparison, RawCheckpoint, StateView, ThreadEffects } from "@/lib/domain/timeline";
+import type { CardView, ChatView, Facet, ShellView, TimelineView } from "@/lib/domain/views";
+
+// Everything that a page reads in the browser, each with what an event does to it.
+
+export type Change = Extract<LiveEvent, { type: "thread" | "action" | "health" }>;
+
+/** `follow` gives the data after an event: the same object if the event is not about it, or "stale". */
+export type Live<T = unknown> = { gatherMs: number; follow(data: T, event: Change): T | "stale" };
+
+export type Read<T> = UseQueryOptions<T, AppError>;
+
+/**
+ * Calls the HTTP API as the signed-in person. Next.js runs server actions one at a time, so reads go this way,
+ * where they cannot hold up a decision.
+ */
+export async function request(path: string, body?: object, init: RequestInit = {}): Promise<Response> {
+  const post = body && {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify(body),
+  };
+  const response = await fetch(`/api/v1${path}`, { ...init, ...post }).catch(unanswered);
+  if (response.ok) return response;
+  const { error } = await response.json().catch(unanswered);
+  throw error?.code ? new AppError(error.code, error.message, error.fields) : unanswered();
+}
+
+function unanswered(): never {
+  throw new AppError("unavailable", "The server did not answer.");
+}
+
+const json = async <T>(path: string, signal: AbortSignal, body?: object): Promise<T> =>
+  (await request(path, body, { signal })).json().catch(unanswered);
+
+export const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** With `waitMs`, nothing is asked if the page has moved on by then. */
+function read<T>(path: string, { body, waitMs }: { body?: object; waitMs?: number } = {}): Read<T> {
+  return {
+    queryKey: [path, JSON.stringify(body)],
+    async queryFn({ signal }) {
+      if (waitMs) await pause(waitMs);
+      return json<T>(path, signal, body);
+    },
+  };
+}
+
+/** Events within this time of each other share one read. */
+const [SOON, LATER, SELDOM] = [40, 700, 60_000];
+
+function staleOn<T>(isAbout: (event: Change, data: T) => unknown, gatherMs = SOON): { meta: Live<T> } {
+  return { meta: { gatherMs, follow: (data, event) => (isAbout(event, data) ? "stale" : data) } };
+}
+
+const live = <T>(path: string, isAbout: (event: Change, data: T) => unknown, gatherMs?: number): Read<T> => ({
+  ...read<T>(path),
+  ...staleOn(isAbout, gatherMs),
+});
+
+const isOf = (event: Change, ...threadIds: (string | null)[]): boolean =>
+  event.type !== "health" && event.threadId !== null && threadIds.includes(event.threadId);
+const changeOf = (event: Change) => (event.type === "action" ? event.change : undefined);
+const anyWork = ({ type }: Change): boolean => type !== "health";
+const never = (): boolean => false;
+
+/** A card warns of a call that has run in another thread of its family. */
+const isInFamily = (event: Change, { familyId }: ActionContext): boolean =>
+  familyId !== null && changeOf(event)?.familyId === familyId;
+
+export type QueueRows = QueueTop & { search: string };
+
+/** The top of the queue, `depth` rows deep. An event changes its row and the total in place. */
+function queue(filters: QueueFilters, depth: number): Read<QueueRows> {
+  const { search } = filters;
+  const meta: Live<QueueRows> = {
+    gatherMs: 250,
+    follow(top, event) {
+      if (event.type !== "action") return top;
+      return event.change ? applyChange(top, event.change, filters, depth) : "stale";
+    },
+  };
+  async function queryFn({ signal }: { signal: AbortSignal }): Promise<QueueRows> {
+    const params = new URLSearchParams(search);
+    const rows = new Map<string, QueueTop["items"][number]>();
+    for (;;) {
+      params.set("limit", String(Math.min(200, depth - rows.size)));
+      const { next, ...page } = await json<QueueTop & Page<unknown>>(`/views/queue?${params}`, signal);
+      for (const row of page.items) rows.set(row.id, row);
+      if (!next || rows.size >= depth) return { ...page, items: [...rows.values()], search };
+      params.set("cursor", next);
+    }
+  }
+  return { queryKey: ["queue", search, depth], queryFn, meta, placeholderData: keepPreviousData };
+}
+
+export const filePath = (threadId: string, path: string, stepId = ""): string =>
+  `/threads/${threadId}/file?${new URLSearchParams({ path, stepId })}`;
+
+export const queries = {
+  shell: (): Read<ShellView> => ({
+    ...live<ShellView>(
+      "/views/shell",
+      (event, { actor, recent, workerAlive }) =>
+        event.type === "health"
+          ? event.workerAlive !== workerAlive
+          : event.ownerId === actor.id || isOf(event, ...recent.map(({ id }) => id)),
+      250,
+    ),
+    // No event says that a webhook fails.
+    refetchInterval: ({ state }) => state.data && can(state.data.actor, "readWebhooks") && 30_000,
+  }),
+
+  queue,
+  waiting: () => queue(toFilters(new URLSearchParams()), 0),
+  facets: () =>
+    live<{ items: Facet[] }>("/views/facets", (event, { items }) => {
+      const row = changeOf(event)?.row;
+      return row && !items.some(({ agent, tool }) => agent === row.agent && tool === row.tool);
+    }),
+  card: (actionId: string) =>
+    live<CardView>(
+      `/views/card/${actionId}`,
+      (event, { action, context }) =>
+        (event.type === "action" && event.actionId === actionId) ||
+        isOf(event, action.threadId) ||
+        (awaitsPerson(action) && isInFamily(event, context)),
+      150,
+    ),
+  action: (actionId: string) => read<ActionView>(`/actions/${actionId}`),
+  bulk: (actionIds: string[]) => read<{ items: BulkItem[] }>(`/views/bulk?actionIds=${actionIds.join()}`),
+  preview: ({ id, revision }: ActionView, args: JsonObject | undefined): Read<Preview & { id: string }> => ({
+    ...read(`/actions/${id}/preview`, { body: { args }, waitMs: args && 300 }),
+    queryKey: ["preview", id, revision, JSON.stringify(args)],
+    placeholderData: keepPreviousData,
+  }),
+  forecast: ({ id, revision }: ActionView, args: JsonObject | undefined): Read<Forecast> => ({
+    ...read(`/actions/${id}/forecast`, { body: { args } }),
+    queryKey: ["forecast", id, revision, JSON.stringify(args)],
+    placeholderData: keepPreviousData,
+    staleTime: Infinity,
+  }),
+  alerts: (): Read<Page<Alert>> => ({
+    ...live(
+      "/alerts?limit=200",
+      (event) => event.type === "action" && (!event.change || awaitsPerson(event.change.row)),
+      500,
+    ),
+    // No event says that an action is about to expire.
+    refetchInterval: 30_000,
+    refetchIntervalInBackground: true,
+  }),
+
+  threads: (query: string) => live<Page<ThreadView>>(`/threads?${query}`, anyWork, LATER),
+  chat: (threadId: string, before = "") =>
+    live<ChatView>(
+      `/views/chat/${threadId}?before=${before}`,
+      (event, { versions, contexts }) =>
+        isOf(event, threadId, ...versions.flatMap(({ threadIds }) => threadIds)) ||
+        Object.values(contexts).some((context) => isInFamily(event, context)),
+    ),
+  timeline: (threadId: string) =>
+    live<TimelineView>(`/views/timeline/${threadId}`, (event, { family }) =>
+      isOf(event, threadId, ...family.map(({ thread }) => thread.id)),
+    ),
+  comparison: (threadId: string, otherId: string) =>
+    live<Comparison>(
+      `/threads/${threadId}/compare/${otherId}`,
+      (event) => isOf(event, threadId, otherId),
+      LATER,
+    ),
+  steps: (threadId: string, side: "earlier" | "later", seq: number | undefined) =>
+    read<Page<StepView>>(
+      `/threads/${threadId}/steps${side === "earlier" ? "/latest?before" : "?cursor"}=${seq}&limit=200`,
+    ),
+  effects: (threadId: string) => read<ThreadEffects>(`/threads/${threadId}/effects`),
+  files: (threadId: string) =>
+    live<StateView>(`/threads/${threadId}/state?before=0`, (event) => isOf(event, threadId), 150),
+  /** As it was after a step, or as it is now. */
+  file: <T>(
+    threadId: string,
+    path: string,
+    stepId: string | undefined,
+    decode: (bytes: ArrayBuffer) => Promise<T>,
+  ): Read<T> => ({
+    ...(!stepId && staleOn((event) => isOf(event, threadId), 150)),
+    queryKey: [filePath(threadId, path, stepId)],
+    async queryFn({ signal }) {
+      const response = await request(filePath(threadId, path, stepId), undefined, { signal });
+      return decode(await response.arrayBuffer().catch(unanswered));
+    },
+  }),
+  /** The wait lets a held key pass over steps without reading their states. */
+  state: (threadId: string, { id, finishedAt }: StepView): Read<StateView> => ({
+    ...read(`/threads/${threadId}/state?stepId=${id}`, { waitMs: 120 }),
+    ...staleOn((event) => !finishedAt && isOf(event, threadId)),
+  }),
+  earlierState: (threadId: string, stepId: string, before: number) =>
+    read<StateView>(`/threads/${threadId}/state?stepId=${stepId}&before=${before}`),
+  checkpoints: (threadId: string) =>
+    infiniteQueryOptions({
+      ...staleOn((event) => isOf(event, threadId), 250),
+      queryKey: ["checkpoints", threadId],
+      queryFn: ({ pageParam, signal }) =>
+        json<Page<RawCheckpoint>>(`/threads/${threadId}/checkpoints?cursor=${pageParam}`, signal),
+      initialPageParam: "",
+      getNextPageParam: ({ next }) => next,
+    }),
+
+  receipt: (actionId: string) =>
+    live<Receipt>(
+      `/actions/${actionId}/receipt`,
+      (event, { threadId }) =>
+        event.type === "action" ? event.actionId === actionId : isOf(event, threadId),
+      LATER,
+    ),
+  /** A search reads the whole trail, which must not happen for every change. */
+  newestEntry: (filters: Record<string, string>) =>
+    live<Page<{ seq: number }>>(
+      `/audit?${new URLSearchParams({ ...filters, limit: "1" })}`,
+      anyWork,
+      filters.q ? SELDOM : LATER,
+    ),
+
+  // Deliveries and MCP servers send no events.
+  webhooks: (): Read<Page<WebhookView>> => ({ ...live("/webhooks", never), refetchInterval: 2_000 }),
+  agent: (name: string): Read<AgentDetail> => ({
+    ...live<AgentDetail>(`/agents/${encodeURIComponent(name)}`, never),
+    refetchInterval: ({ state }) =>
+      state.data?.servers.some(({ state }) => state === "connecting" || state === "down") && 5_000,
+  }),
+};

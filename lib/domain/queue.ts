@@ -1,0 +1,103 @@
+import type { ActionStatus } from "./action";
+import { QUEUE_VIEWS, type QueueRow, type QueueView } from "./review";
+import { oneLine } from "./text";
+
+/** `position` is the order of arrival. */
+export type PlacedRow = QueueRow & { position: number };
+
+export type StoredRow = Omit<PlacedRow, "createdAt" | "expiresAt" | "decidedAt"> & {
+  createdAt: Date;
+  expiresAt: Date | null;
+  decidedAt: Date | null;
+};
+
+/** Names each field, since the row may come with its arguments. */
+export function toPlacedRow(row: StoredRow): PlacedRow {
+  return {
+    id: row.id,
+    position: row.position,
+    threadId: row.threadId,
+    batchId: row.batchId,
+    kind: row.kind,
+    status: row.status,
+    agent: row.agent,
+    tool: row.tool,
+    summary: oneLine(row.summary, 200),
+    revision: row.revision,
+    edited: row.edited,
+    requester: { id: row.requester.id, name: row.requester.name },
+    createdAt: row.createdAt.toISOString(),
+    expiresAt: row.expiresAt?.toISOString() ?? null,
+    decidedAt: row.decidedAt?.toISOString() ?? null,
+  };
+}
+
+/** `was` is null for a new action. `at` is the database's time, taken before the change was committed. */
+export type RowChange = { row: PlacedRow; was: ActionStatus | null; at: string };
+
+/** The first rows that match, and how many match. `asOf` is the database's time just after they were read. */
+export type QueueTop = { items: PlacedRow[]; total: number; asOf: string };
+
+const NARROWING = ["agent", "tool", "status", "q"] as const;
+
+export type QueueFilters = Record<(typeof NARROWING)[number], string> & {
+  view: QueueView;
+  narrowed: boolean;
+  /** The filters as a query string, with its question mark, or "". */
+  search: string;
+};
+
+export const ROWS_AT_A_TIME = 50;
+
+export function toSearch(filters: Partial<QueueFilters>): string {
+  const params = new URLSearchParams(filters.view === "decided" ? { view: "decided" } : {});
+  for (const name of NARROWING) if (filters[name]) params.set(name, filters[name]);
+  return params.size > 0 ? `?${params}` : "";
+}
+
+/** The URL is the only place that filters are kept. */
+export function toFilters(params: Pick<URLSearchParams, "get">): QueueFilters {
+  const view = params.get("view") === "decided" ? "decided" : "pending";
+  const [agent = "", tool = "", status = "", q = ""] = NARROWING.map((name) => params.get(name) ?? "");
+  const search = toSearch({ view, agent, tool, status, q });
+  return { view, agent, tool, status, q, search, narrowed: Boolean(agent || tool || status || q) };
+}
+
+const decidedAt = (row: PlacedRow): number => Date.parse(row.decidedAt ?? row.createdAt);
+
+const ORDER: Record<QueueView, (a: PlacedRow, b: PlacedRow) => number> = {
+  pending: (a, b) =>
+    Number(b.status === "unknown") - Number(a.status === "unknown") || a.position - b.position,
+  decided: (a, b) => decidedAt(b) - decidedAt(a) || b.position - a.position,
+};
+
+/**
+ * The top of the queue after a change, with at most `depth` rows. It is the same object if the change is
+ * outside the filters, and "stale" if only the server can tell.
+ */
+export function applyChange<Top extends QueueTop>(
+  top: Top,
+  { row, was, at }: RowChange,
+  { view, agent, tool, status, q }: QueueFilters,
+  depth: number,
+): Top | "stale" {
+  const statuses = QUEUE_VIEWS[view].filter((each) => !status || each === status);
+  const isNamed = (!agent || agent === row.agent) && (!tool || tool === row.tool);
+  const [before, after] = [was, row.status].map((given) => isNamed && statuses.some((one) => one === given));
+  if (!before && !after) return top;
+  // The read may or may not have seen this change, and a total must not count it twice.
+  if (at <= top.asOf) return "stale";
+
+  const isWhole = top.items.length >= top.total;
+  const held = top.items.find(({ id }) => id === row.id);
+  // A search looks in the arguments, which a row does not have.
+  if (q && held?.revision !== row.revision) return !held && isWhole && !after ? { ...top } : "stale";
+
+  const last = top.items.at(-1);
+  const shows = after && (isWhole || (last && ORDER[view](row, last) <= 0));
+  const others = top.items.filter((each) => each !== held);
+  const items = (shows ? [...others, row].sort(ORDER[view]) : others).slice(0, depth);
+  const total = top.total + Number(after) - Number(before);
+  // Rows that leave are not replaced one by one, but together once half have gone.
+  return items.length < Math.min(total, depth / 2) ? "stale" : { ...top, items, total };
+}

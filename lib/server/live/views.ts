@@ -1,0 +1,87 @@
+import { z } from "zod";
+import { parseInput } from "@/lib/domain/errors";
+import type { Actor } from "@/lib/domain/people";
+import type { BulkItem } from "@/lib/domain/review";
+import type { CardView, ChatView, Facet, ShellView, TimelineView } from "@/lib/domain/views";
+import { getActionContext, getBulkItems } from "../actions/action-context";
+import { listQueueFacets } from "../actions/queue";
+import { getAction, listActions } from "../actions/read-actions";
+import { listAgents } from "../agents/read-agents";
+import { listFamily, listVersions } from "../forks/family";
+import { countFailingWebhooks } from "../notifications/webhooks";
+import { latestSteps, latestStepsSchema, threadUsage } from "../steps/list-steps";
+import { getThread, listThreads } from "../threads/read-threads";
+import { workerAlive } from "../workers/liveness";
+import { getDraft } from "./drafts";
+
+const STEPS = 100;
+
+export async function getShellView(actor: Actor): Promise<ShellView> {
+  const [recent, alive, failingWebhooks] = await Promise.all([
+    listThreads(actor, { limit: 15 }),
+    workerAlive(),
+    countFailingWebhooks(actor),
+  ]);
+  return { actor, recent: recent.items, workerAlive: alive, failingWebhooks };
+}
+
+export async function getFacetsView(actor: Actor): Promise<{ items: Facet[] }> {
+  return { items: await listQueueFacets(actor) };
+}
+
+/** The ids have commas between them. */
+export const getBulkViewSchema = z.object({ actionIds: z.string() });
+
+export async function getBulkView(
+  actor: Actor,
+  input: z.input<typeof getBulkViewSchema>,
+): Promise<{ items: BulkItem[] }> {
+  const { actionIds } = parseInput(getBulkViewSchema, input);
+  return { items: await getBulkItems(actor, { actionIds: actionIds.split(",") }) };
+}
+
+export async function getCardView(actor: Actor, { actionId }: { actionId: string }): Promise<CardView> {
+  const [action, context] = await Promise.all([
+    getAction(actor, { actionId }),
+    getActionContext(actor, { actionId }),
+  ]);
+  return { action, context };
+}
+
+export const getChatViewSchema = latestStepsSchema.pick({ before: true });
+
+export async function getChatView(
+  actor: Actor,
+  { threadId, before }: z.input<typeof getChatViewSchema> & { threadId: string },
+): Promise<ChatView> {
+  const thread = await getThread(actor, { threadId });
+  const [usage, steps, { items: waiting }, draft, agents, versions] = await Promise.all([
+    threadUsage(actor, { threadId }),
+    latestSteps(actor, { threadId, before, limit: STEPS }),
+    listActions(actor, { threadId, status: "pending,unknown", limit: 200 }),
+    getDraft(actor, { threadId }),
+    listAgents(actor),
+    listVersions(actor, { threadId }),
+  ]);
+  const contexts = await Promise.all(
+    waiting
+      .filter(({ kind, offered }) => kind === "approval" && offered.length > 0)
+      .map(async ({ id }) => [id, await getActionContext(actor, { actionId: id, withReasons: false })]),
+  );
+  const found = agents.find(({ name }) => name === thread.agent);
+  const agent = found ? { demo: found.demo, foldersOutside: found.foldersOutside } : null;
+  return { thread, usage, steps, draft, waiting, contexts: Object.fromEntries(contexts), agent, versions };
+}
+
+export async function getTimelineView(
+  actor: Actor,
+  { threadId }: { threadId: string },
+): Promise<TimelineView> {
+  const thread = await getThread(actor, { threadId });
+  const [usage, steps, family] = await Promise.all([
+    threadUsage(actor, { threadId }),
+    latestSteps(actor, { threadId, limit: STEPS }),
+    listFamily(actor, { threadId }),
+  ]);
+  return { thread, usage, steps, family };
+}
