@@ -1,10 +1,83 @@
+import { ShieldCheck, ShieldOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { LongText } from "@/components/content/long-text";
+import { VisibleText } from "@/components/content/visible-text";
 import { Badge } from "@/components/ui/badge";
 import { Disclosure } from "@/components/ui/disclosure";
-import { type AgentOutline, countTools } from "@/lib/domain/agent";
+import { type AgentOutline, countTools, type RuleView, type ToolView } from "@/lib/domain/agent";
+import { formatDuration } from "@/lib/domain/format-time";
+import { humanize, oneLine } from "@/lib/domain/text";
 import { Part } from "./part";
-import { ToolList } from "./tool-list";
+
+function ruleInWords({
+  allowedDecisions,
+  approvals,
+  reviewers,
+  selfApproval,
+  expiresInMs,
+}: RuleView): string {
+  return [
+    humanize(allowedDecisions.join(", ")),
+    approvals > 1 && `${approvals} people must approve`,
+    ...reviewers.map((list) => `only ${list.join(" or ")}`),
+    !selfApproval && "not by the person who asked",
+    expiresInMs !== null && `expires after ${formatDuration(expiresInMs)}`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+function Gate({ tool: { rule, source } }: { tool: ToolView }): ReactNode {
+  if (rule) {
+    return (
+      <Badge tone="good">
+        <ShieldCheck aria-hidden /> {rule.conditional ? "Some calls need approval" : "Needs approval"}
+      </Badge>
+    );
+  }
+  return (
+    <Badge tone={source.type === "built_in" ? "neutral" : "warn"}>
+      <ShieldOff aria-hidden /> Runs unasked
+    </Badge>
+  );
+}
+
+/** The agent's own tools come before the built-in ones, and ungated before gated. */
+const rank = ({ source, rule }: ToolView): number => (source.type === "built_in" ? 2 : 0) + (rule ? 1 : 0);
+
+function ToolList({ tools }: { tools: ToolView[] }): ReactNode {
+  return (
+    <ul className="divide-y rounded-lg border">
+      {tools
+        .toSorted((a, b) => rank(a) - rank(b))
+        .map((tool) => (
+          <li key={tool.name} className="px-3 py-1">
+            <Disclosure
+              summary={
+                <>
+                  <code className="max-w-1/2 shrink-0 truncate text-ink text-xs">{tool.name}</code>
+                  {tool.source.type !== "config" && (
+                    <span className="max-w-1/4 shrink-0 truncate text-xs">
+                      {tool.source.type === "mcp" ? `MCP: ${tool.source.server}` : "built in"}
+                    </span>
+                  )}
+                  <span className="flex-1 truncate max-sm:invisible">
+                    {tool.source.type !== "built_in" && <VisibleText text={oneLine(tool.description, 120)} />}
+                  </span>
+                  <Gate tool={tool} />
+                </>
+              }
+            >
+              <LongText text={tool.description || "It has no description."} limit={1200} />
+            </Disclosure>
+            {tool.rule && (
+              <p className="pb-1 pl-5 text-muted text-xs wrap-anywhere">{ruleInWords(tool.rule)}</p>
+            )}
+          </li>
+        ))}
+    </ul>
+  );
+}
 
 function Subagent({ subagent }: { subagent: AgentOutline["subagents"][number] }): ReactNode {
   const counts = "trusted" in subagent ? undefined : countTools(subagent);

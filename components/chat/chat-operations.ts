@@ -1,5 +1,5 @@
 import type { Fork } from "@/components/forks/fork-ways";
-import type { ReviewOperations } from "@/components/review/operations";
+import type { ReviewOperations } from "@/components/review/use-review";
 import type { Operation } from "@/components/ui/use-operation";
 import type { AttachmentInput } from "@/lib/domain/attachment";
 

@@ -2,30 +2,107 @@
 
 import clsx from "clsx";
 import { ArrowDown } from "lucide-react";
-import { lazy, type ReactNode, Suspense } from "react";
+import Link from "next/link";
+import { lazy, type ReactNode, Suspense, useState } from "react";
 import { useStickToBottom } from "use-stick-to-bottom";
+import { LongText } from "@/components/content/long-text";
 import { Markdown } from "@/components/content/markdown";
 import { useOpenFile } from "@/components/files/files-button";
 import { MessageTools } from "@/components/forks/message-tools";
+import { emitSignal, useSignals } from "@/components/live/connect";
 import { useLive } from "@/components/live/live-provider";
 import { queries } from "@/components/live/queries";
+import { ActionCard } from "@/components/review/action-card";
+import { DecisionRecord } from "@/components/review/decision-record";
+import type { ReviewOperations } from "@/components/review/use-review";
 import type { ThreadOperations } from "@/components/threads/open-thread-menu";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { PageLink } from "@/components/ui/page-link";
+import { Time } from "@/components/ui/time";
 import type { ActionView } from "@/lib/domain/action";
+import { type Draft, type DraftPiece, extendDraft } from "@/lib/domain/live-event";
+import { type ActionContext, awaitsPerson } from "@/lib/domain/review";
 import { type ModelStep, nestSteps, type UserStep } from "@/lib/domain/step";
 import { currentTodos } from "@/lib/domain/todos";
 import type { ChatView } from "@/lib/domain/views";
 import type { ChatOperations } from "./chat-operations";
 import { DemoLabel } from "./demo-label";
-import { InlineAction } from "./inline-action";
 import { ReplyBox } from "./reply-box";
 import { RunState } from "./run-state";
 import { ThreadHeader } from "./thread-header";
 import { TodoPanel } from "./todo-panel";
 import { Transcript } from "./transcript";
-import { useDrafts } from "./use-drafts";
+
+/** Pieces that follow on from each other are kept as one. */
+function append(pieces: DraftPiece[], piece: DraftPiece): DraftPiece[] {
+  const last = pieces.at(-1);
+  if (last?.draftId !== piece.draftId || last.offset + last.text.length !== piece.offset)
+    return [...pieces, piece];
+  return pieces.with(-1, { ...last, text: last.text + piece.text });
+}
+
+/**
+ * The replies that the page has no step for yet, oldest first: what the server had when it rendered the page,
+ * and the pieces heard since. There are several when the next reply starts before the page has caught up.
+ */
+function useDrafts(threadId: string, rendered: Draft | null, lastSeq: number): Draft[] {
+  const [pieces, setPieces] = useState<DraftPiece[]>([]);
+  const isAhead = ({ afterSeq }: { afterSeq: number }): boolean => afterSeq >= lastSeq;
+  const bySeq = new Map(rendered ? [[rendered.afterSeq, rendered]] : []);
+  for (const piece of pieces) {
+    const draft = extendDraft(bySeq.get(piece.afterSeq) ?? null, piece);
+    if (draft) bySeq.set(piece.afterSeq, draft);
+  }
+
+  useSignals((signal) => {
+    if (signal.type !== "draft" || signal.threadId !== threadId) return;
+    setPieces((known) => append(known.filter(isAhead), signal));
+    const draft = bySeq.get(signal.afterSeq);
+    // The server has the pieces that this has missed.
+    if (signal.offset > (draft?.draftId === signal.draftId ? draft.text.length : 0))
+      emitSignal({ type: "thread", threadId });
+  });
+
+  return [...bySeq.values()].filter(isAhead).sort((a, b) => a.afterSeq - b.afterSeq);
+}
+
+type InlineActionProps = {
+  action: ActionView;
+  context: ActionContext | undefined;
+  operations: ReviewOperations;
+};
+
+/** The inbox's card for someone who may decide, and otherwise a short account of the action. */
+function InlineAction({ action, context, operations }: InlineActionProps): ReactNode {
+  // A card stays once it has been shown: it reports the outcome, and may hold an unsent draft.
+  const [hadCard, setHadCard] = useState(false);
+  const offered = action.offered.length > 0;
+  if (offered && !hadCard && action.kind === "approval") setHadCard(true);
+  if (offered || hadCard)
+    return <ActionCard inline action={action} context={context} operations={operations} />;
+
+  const waitsFor = action.kind === "question" ? "an answer" : "a reviewer";
+  return (
+    <div id={`action-${action.id}`} className="space-y-1.5 rounded-xl border px-4 py-3 text-sm">
+      <div className="flex items-baseline justify-between gap-3">
+        <LongText text={action.summary} className="font-medium" />
+        <Link href={`/inbox/${action.id}`} prefetch={false} className="link shrink-0 text-xs">
+          Details
+        </Link>
+      </div>
+      <DecisionRecord action={action} />
+      {awaitsPerson(action) && (
+        <p className="text-muted">
+          Waiting for {waitsFor}. Asked <Time at={action.createdAt} />.
+        </p>
+      )}
+      {(action.status === "cancelled" || action.status === "expired") && (
+        <p className="text-muted">This {action.status === "expired" ? "expired" : "was cancelled"}.</p>
+      )}
+    </div>
+  );
+}
 
 const FilesPanel = lazy(() => import("@/components/files/files-panel"));
 

@@ -1,12 +1,37 @@
 import { ArrowUp, Paperclip, Square, X } from "lucide-react";
-import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
+import {
+  type ClipboardEvent,
+  type KeyboardEvent,
+  type ReactNode,
+  useEffect,
+  useEffectEvent,
+  useRef,
+  useState,
+} from "react";
 import { FileChip } from "@/components/files/file-chip";
 import { Button } from "@/components/ui/button";
 import { ErrorNotice } from "@/components/ui/notice";
 import { useHydrated } from "@/components/ui/use-hydrated";
 import { ATTACHMENT_LIMITS } from "@/lib/domain/attachment";
 import type { Attachments } from "./use-attachments";
-import { useFileDrop } from "./use-file-drop";
+
+/** Takes files that are dropped anywhere on the page. True while some are being dragged over it. */
+function useFileDrop(onFiles: (files: File[]) => unknown): boolean {
+  const [dragging, setDragging] = useState(false);
+  const onDrag = useEffectEvent((event: DragEvent) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    setDragging(event.type === "dragover" || (event.type === "dragleave" && event.relatedTarget !== null));
+    if (event.type === "drop") onFiles([...event.dataTransfer.files]);
+  });
+  useEffect(() => {
+    const controller = new AbortController();
+    for (const type of ["dragover", "dragleave", "drop"] as const)
+      window.addEventListener(type, (event) => onDrag(event), { signal: controller.signal });
+    return () => controller.abort();
+  }, []);
+  return dragging;
+}
 
 type Props = {
   text: string;

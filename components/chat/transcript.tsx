@@ -1,16 +1,67 @@
-import type { ReactNode } from "react";
+import clsx from "clsx";
+import { Bot, ChevronRight } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { CodeBlock } from "@/components/content/code-block";
+import { MAX_CHARACTERS } from "@/components/content/is-cheap-to-parse";
 import { LongText } from "@/components/content/long-text";
+import { Markdown } from "@/components/content/markdown";
 import { ResultTable } from "@/components/content/result-table";
+import { VisibleText } from "@/components/content/visible-text";
 import { FileChip } from "@/components/files/file-chip";
 import { Rewritten } from "@/components/forks/rewritten";
 import { Shortfall } from "@/components/usage/shortfall";
 import type { ActionView } from "@/lib/domain/action";
 import { ATTACHMENT_FOLDER } from "@/lib/domain/attachment";
+import { readJson } from "@/lib/domain/form/read-json";
+import { nestsDeeperThan } from "@/lib/domain/json";
 import { awaitsPerson } from "@/lib/domain/review";
 import { callsIn, type ModelStep, type StepNode, type ToolStep, type UserStep } from "@/lib/domain/step";
-import { ReplyText } from "./reply-text";
-import { SubagentActivity } from "./subagent-activity";
+import { plural } from "@/lib/domain/text";
 import { ToolCall } from "./tool-call";
+
+/** LangChain puts these words before a structured response that the model gave as a tool call. */
+const STRUCTURED = /^(?:Returning structured response: )?(\{.*\})$/s;
+
+/** A finished reply: Markdown, or structured output as JSON. */
+function ReplyText({ text }: { text: string }): ReactNode {
+  const json = text.length <= MAX_CHARACTERS ? STRUCTURED.exec(text)?.[1] : undefined;
+  const reading = json === undefined ? undefined : readJson(json);
+  if (!reading || !("value" in reading) || nestsDeeperThan(reading.value, 20))
+    return <Markdown text={text} />;
+  return <CodeBlock language="json" code={JSON.stringify(reading.value, null, 2)} />;
+}
+
+type SubagentActivityProps = { step: ToolStep; nodes: StepNode[]; children: ReactNode };
+
+/** What a subagent did. It starts folded if it had finished and asked no one, and never hides what waits for a person. */
+function SubagentActivity({ step, nodes, children }: SubagentActivityProps): ReactNode {
+  const calls = callsIn(nodes);
+  const actions = calls.flatMap((call) => call.actions);
+  const [chosen, choose] = useState(!step.result || actions.length > 0);
+  const waits = actions.some(awaitsPerson);
+  if (waits && !chosen) choose(true);
+  return (
+    <div className="ml-3.5 space-y-1 border-l pl-3 text-sm">
+      <button
+        type="button"
+        aria-expanded={chosen}
+        disabled={waits}
+        className="flex min-h-7 max-w-full items-center gap-1.5 rounded text-muted text-xs enabled:hover:text-ink"
+        onClick={() => choose(!chosen)}
+      >
+        <Bot aria-hidden className="size-3.5 shrink-0" />
+        <span className="truncate font-medium text-ink">
+          <VisibleText text={String(step.args.subagent_type ?? "subagent")} />
+        </span>{" "}
+        <span className="shrink-0">{plural(calls.length, "tool call")}</span>
+        {!waits && (
+          <ChevronRight aria-hidden className={clsx("size-3.5 shrink-0 transition", chosen && "rotate-90")} />
+        )}
+      </button>
+      {chosen && children}
+    </div>
+  );
+}
 
 type Shared = {
   live: boolean;

@@ -7,7 +7,7 @@ import { Button } from "@/components/ui/button";
 import { ErrorNotice } from "@/components/ui/notice";
 import { type Operation, useOperation } from "@/components/ui/use-operation";
 import type { BulkDecision, BulkItem, BulkOutcome } from "@/lib/domain/review";
-import type { Checked } from "./use-checked";
+import type { Checked } from "./use-queue";
 
 const BulkDialog = lazy(() => import("./bulk-dialog"));
 

@@ -1,6 +1,6 @@
 import { createContext, use } from "react";
 import type { FollowOutcome } from "./use-follow-outcome";
-import type { QueueCursor } from "./use-queue-cursor";
+import type { QueueCursor } from "./use-queue";
 
 type InboxState = QueueCursor & { search: string; followOutcome: FollowOutcome };
 

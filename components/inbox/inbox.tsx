@@ -13,10 +13,8 @@ import { BulkBar, type DecideMany } from "./bulk-bar";
 import { FilterBar, ViewTabs } from "./filter-bar";
 import { InboxContext } from "./inbox-context";
 import { QueueList } from "./queue-list";
-import { useChecked } from "./use-checked";
 import { useFollowOutcome } from "./use-follow-outcome";
-import { useQueue } from "./use-queue";
-import { useQueueCursor } from "./use-queue-cursor";
+import { useChecked, useQueue, useQueueCursor } from "./use-queue";
 
 type Props = {
   first: { facets: Facet[]; queue: QueueRows | undefined };

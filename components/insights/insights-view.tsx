@@ -1,13 +1,151 @@
-import type { ReactNode } from "react";
+import Link from "next/link";
+import { Fragment, type ReactNode } from "react";
+import { Notice } from "@/components/ui/notice";
 import { Panel } from "@/components/ui/panel";
 import { formatDuration } from "@/lib/domain/format-time";
-import type { Insights } from "@/lib/domain/insights";
+import { decidedCalls, type Finding, type Insights, type ToolInsight } from "@/lib/domain/insights";
 import { plural } from "@/lib/domain/text";
 import { formatCost } from "@/lib/domain/usage";
-import { BarRows } from "./bar-rows";
-import { DayChart } from "./day-chart";
-import { Findings } from "./findings";
-import { ToolRates } from "./tool-rates";
+
+type Row = { label: string; value: number; text: string };
+
+function BarRows({ rows }: { rows: Row[] }): ReactNode {
+  const largest = Math.max(...rows.map(({ value }) => value)) || 1;
+  return (
+    <dl className="grid grid-cols-[fit-content(35%)_minmax(0,1fr)] items-center gap-x-3 gap-y-2">
+      {rows.map(({ label, value, text }) => (
+        <Fragment key={label}>
+          <dt className="truncate">{label}</dt>
+          <dd className="flex items-center gap-2 text-muted text-xs tabular-nums">
+            {value > 0 && (
+              <span
+                style={{ width: `${(60 * value) / largest}%` }}
+                className="h-3 min-w-0.5 shrink-0 rounded-r-xs bg-accent"
+              />
+            )}
+            {text}
+          </dd>
+        </Fragment>
+      ))}
+    </dl>
+  );
+}
+
+type DayChartProps = {
+  what: string;
+  days: { day: string; value: number | null }[];
+  format(value: number): string;
+};
+
+const dayName = (day: string): string =>
+  new Date(day).toLocaleDateString("en", { month: "short", day: "numeric", timeZone: "UTC" });
+
+/** One bar a day, from zero. A screen reader gets the days as a list. */
+function DayChart({ what, days, format }: DayChartProps): ReactNode {
+  const largest = Math.max(0, ...days.map(({ value }) => value ?? 0));
+  return (
+    <div className="space-y-1 text-muted text-xs">
+      <p>{largest > 0 ? format(largest) : "None in this period"}</p>
+      <ol aria-label={what} className="flex h-28 gap-px border-y [border-top-style:dashed]">
+        {days.map(({ day, value }) => {
+          const text = `${dayName(day)}: ${value === null ? "none" : format(value)}`;
+          return (
+            <li key={day} title={text} className="relative flex min-w-0 flex-1 items-end hover:bg-hover">
+              <span className="sr-only">{text}</span>
+              {Boolean(value) && (
+                <span
+                  style={{ height: `${(100 * (value ?? 0)) / largest}%` }}
+                  className="min-h-0.5 flex-1 rounded-t-xs bg-accent"
+                />
+              )}
+            </li>
+          );
+        })}
+      </ol>
+      <p className="flex justify-between">
+        <span>{days[0] && dayName(days[0].day)}</span>
+        <span>Today</span>
+      </p>
+    </div>
+  );
+}
+
+function Findings({ findings }: { findings: Finding[] }): ReactNode {
+  return (
+    <div className="space-y-2 empty:hidden">
+      {findings.map(({ kind, agent, tool, decided, corrected }) => (
+        <Notice key={`${agent} ${tool}`} tone={kind === "often_corrected" ? "warn" : "accent"}>
+          {kind === "often_corrected" ? (
+            <>
+              People edited or rejected {corrected} of {decided} calls of <code>{tool}</code> by {agent}.
+              Their reasons may show what its prompt lacks.
+            </>
+          ) : (
+            <>
+              People approved all {decided} calls of <code>{tool}</code> by {agent} unchanged. A{" "}
+              <code>when</code> in its rule could let the safe ones through.
+            </>
+          )}{" "}
+          <Link
+            href={`/inbox?${new URLSearchParams({ view: "decided", agent, tool })}`}
+            prefetch={false}
+            className="underline underline-offset-2"
+          >
+            See the calls
+          </Link>
+        </Notice>
+      ))}
+    </div>
+  );
+}
+
+const COLOURS = { approved: "bg-good", edited: "bg-accent", rejected: "bg-bad-solid", answered: "bg-faint" };
+const OUTCOMES = Object.keys(COLOURS) as (keyof typeof COLOURS)[];
+
+function Rates({ tool }: { tool: ToolInsight }): ReactNode {
+  const decided = decidedCalls(tool);
+  const present = OUTCOMES.filter((outcome) => tool[outcome] > 0);
+  const facts = [
+    plural(decided, "decision"),
+    tool.medianMs !== null && `median ${formatDuration(tool.medianMs)}`,
+    tool.expired > 0 && `${tool.expired.toLocaleString("en")} expired`,
+    tool.letThrough > 0 && `${tool.letThrough.toLocaleString("en")} let through`,
+  ];
+  return (
+    <li className="grid items-center gap-x-4 gap-y-1 py-2.5 last:pb-0 sm:grid-cols-[2fr_3fr]">
+      <div className="min-w-0 wrap-anywhere">
+        <code className="text-xs">{tool.tool}</code> <span className="text-muted">{tool.agent}</span>
+        <p className="text-muted text-xs">{facts.filter(Boolean).join(" · ")}</p>
+      </div>
+      <div className="space-y-1">
+        <div className="flex h-2.5 gap-px overflow-hidden rounded-xs bg-hover">
+          {present.map((outcome) => (
+            <span key={outcome} style={{ flexGrow: tool[outcome] }} className={COLOURS[outcome]} />
+          ))}
+        </div>
+        <p className="flex flex-wrap gap-x-3 text-muted text-xs tabular-nums">
+          {present.map((outcome) => (
+            <span key={outcome} title={plural(tool[outcome], "call")} className="flex items-center gap-1">
+              <span className={`size-2 rounded-full ${COLOURS[outcome]}`} />
+              {Number(((100 * tool[outcome]) / decided).toFixed(1))}% {outcome}
+            </span>
+          ))}
+        </p>
+      </div>
+    </li>
+  );
+}
+
+function ToolRates({ tools }: { tools: ToolInsight[] }): ReactNode {
+  if (tools.length === 0) return <p className="text-muted">Nothing was decided in this period.</p>;
+  return (
+    <ul className="divide-y border-t">
+      {tools.map((tool) => (
+        <Rates key={`${tool.agent} ${tool.tool}`} tool={tool} />
+      ))}
+    </ul>
+  );
+}
 
 const whole = (value: number): string => value.toLocaleString("en");
 const compact = (value: number): string => value.toLocaleString("en", { notation: "compact" });

@@ -17,14 +17,13 @@ import { ActionOutcome } from "./action-outcome";
 import { ActionPreview } from "./action-preview";
 import { ActionReasons } from "./action-reasons";
 import { AttemptList, areNotable, Contradiction } from "./attempt-list";
-import { DecisionBar, type Keys } from "./decision-bar";
+import { DecisionBar, type Keys, ResolutionBar } from "./decision-bar";
 import { DecisionRecord, WhoDecided } from "./decision-record";
 import { FileChanges } from "./file-changes";
 import { ForkWarning } from "./fork-warning";
-import type { ReviewOperations } from "./operations";
-import { ResolutionBar } from "./resolution-bar";
 import { UnsentDraft } from "./unsent-draft";
 import { useEdit } from "./use-edit";
+import type { ReviewOperations } from "./use-review";
 import { type OnDecided, useReview } from "./use-review";
 
 const EditForm = lazy(() => import("./edit-form"));

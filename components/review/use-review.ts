@@ -1,11 +1,15 @@
 import { type RefObject, useRef, useState } from "react";
 import { emitSignal } from "@/components/live/connect";
-import { useOperation } from "@/components/ui/use-operation";
+import { type Operation, useOperation } from "@/components/ui/use-operation";
 import { useStored } from "@/components/ui/use-stored";
-import type { ActionView, DecisionInput } from "@/lib/domain/action";
+import type { ActionView, DecisionInput, Resolution } from "@/lib/domain/action";
 import type { ErrorBody } from "@/lib/domain/errors";
 import type { FormState } from "@/lib/domain/form/form-state";
-import type { ReviewOperations } from "./operations";
+
+export type ReviewOperations = {
+  decide: Operation<{ actionId: string; decision: DecisionInput }, ActionView>;
+  resolve: Operation<{ actionId: string; outcome: Resolution; attempt: number; revision: number }>;
+};
 
 export type Mode = "edit" | "reject" | "respond";
 

@@ -1,12 +1,138 @@
+import { Plus } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { type ReactNode, useState } from "react";
+import { fieldLabel } from "@/components/content/value-view";
+import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/controls";
-import { shapeOf } from "@/lib/domain/form/field-shape";
-import { hasProblems, typedAt } from "@/lib/domain/form/form-state";
-import type { JsonObject } from "@/lib/domain/json";
-import { FormContext, type FormHandle } from "./form-context";
-import { MAX_FIELDS, ObjectFields } from "./schema-field";
-import { JsonControl } from "./value-control";
+import { blankValue, type FieldShape, itemShape, propertiesOf, shapeOf } from "@/lib/domain/form/field-shape";
+import { hasProblems, setValue, typedAt } from "@/lib/domain/form/form-state";
+import { spellInvisible } from "@/lib/domain/invisible-characters";
+import type { Json, JsonObject } from "@/lib/domain/json";
+import { hasMoreValuesThan, type JsonPath } from "@/lib/domain/json-path";
+import { FormContext, type FormHandle, useFormField } from "./form-context";
+import { JsonControl, ValueControl } from "./value-control";
+
+const MAX_DEPTH = 5;
+const MAX_FIELDS = 200;
+
+type Parent = { path: JsonPath; shape: FieldShape; value: Json };
+type SchemaFieldProps = Omit<Parent, "value"> & {
+  value: Json | undefined;
+  label: string;
+  removable: boolean;
+};
+
+function ObjectFields({ path, shape, value }: Parent): ReactNode {
+  return propertiesOf(shape, value).map((property) => (
+    <SchemaField
+      key={property.key}
+      path={[...path, property.key]}
+      label={spellInvisible(fieldLabel(shape, property.key, property.shape))}
+      shape={property.shape}
+      value={property.value}
+      removable={!property.required}
+    />
+  ));
+}
+
+function ListItems({ path, shape, value, label }: Parent & { label: string }): ReactNode {
+  const { form, onChange } = useFormField(path);
+  const items = Array.isArray(value) ? value : [];
+  // With no schema for its items, a list grows by the kind of value that it already holds.
+  const next = itemShape(shape, items.length, shape.schema.items ? undefined : items.at(-1));
+  return (
+    <>
+      {[...items.entries()].map(([index, item]) => (
+        <SchemaField
+          key={index}
+          path={[...path, index]}
+          label={`${label} ${index + 1}`}
+          shape={itemShape(shape, index, item)}
+          value={item}
+          removable
+        />
+      ))}
+      <Button
+        size="small"
+        onClick={() => onChange(setValue(form, [...path, items.length], blankValue(next)))}
+      >
+        <Plus /> Add to {label}
+      </Button>
+    </>
+  );
+}
+
+function SchemaField({ path, shape, value, label, removable }: SchemaFieldProps): ReactNode {
+  const { form, onChange, error } = useFormField(path);
+  const [tooLarge] = useState(() => path.length > MAX_DEPTH || hasMoreValuesThan(value, MAX_FIELDS));
+  const set = (next: Json | undefined): void => onChange(setValue(form, path, next));
+  const problem = error && (
+    <p role="alert" className="text-bad text-xs">
+      {error}
+    </p>
+  );
+  const aside = (
+    <div className="-my-1 flex">
+      {shape.nullable && value != null && (
+        <Button variant="ghost" size="small" aria-label={`Clear ${label}`} onClick={() => set(null)}>
+          Clear
+        </Button>
+      )}
+      {removable && value !== undefined && (
+        <Button variant="ghost" size="small" aria-label={`Remove ${label}`} onClick={() => set(undefined)}>
+          Remove
+        </Button>
+      )}
+    </div>
+  );
+
+  if (value === undefined || (value === null && shape.kind !== "json")) {
+    return (
+      <div>
+        <div className="flex items-center gap-2">
+          <span className="font-medium">{label}</span>
+          <span className="text-muted italic">{value === null ? "null" : "not set"}</span>
+          <Button size="small" aria-label={`Set ${label}`} onClick={() => set(blankValue(shape))}>
+            <Plus /> Set
+          </Button>
+          {aside}
+        </div>
+        {problem}
+      </div>
+    );
+  }
+
+  const typed = typedAt(form, path);
+  // An open record has no fields to offer for a new key, so it is edited as JSON.
+  const hasFields = shape.kind === "array" || (shape.kind === "object" && shape.schema.properties);
+  if (hasFields && !tooLarge && !typed) {
+    return (
+      <fieldset aria-label={label} className="min-w-0 space-y-1">
+        <div className="flex items-center justify-between gap-2 font-medium">
+          {label}
+          {aside}
+        </div>
+        {shape.description && <p className="text-muted text-xs">{shape.description}</p>}
+        {problem}
+        <div className="space-y-3 border-l pt-1 pl-3">
+          {shape.kind === "array" ? (
+            <ListItems path={path} shape={shape} value={value} label={label} />
+          ) : (
+            <ObjectFields path={path} shape={shape} value={value} />
+          )}
+        </div>
+      </fieldset>
+    );
+  }
+
+  // Typing JSON can change what kind of value this is, and must not swap the control in mid-word.
+  const control = typed?.json ? ({ ...shape, kind: "json" } as const) : shape;
+  return (
+    <Field label={label} hint={shape.description} error={error} aside={aside}>
+      {(props) => <ValueControl path={path} shape={control} value={value} control={props} />}
+    </Field>
+  );
+}
 
 const TAB =
   "h-6 rounded px-2 font-medium text-muted text-xs disabled:opacity-50 aria-selected:bg-raised aria-selected:text-ink aria-selected:shadow-control pointer-coarse:h-8";

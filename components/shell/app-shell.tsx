@@ -8,13 +8,15 @@ import {
   MessagesSquare,
   ScrollText,
   SquarePen,
+  TriangleAlert,
   Users,
   Webhook,
 } from "lucide-react";
-import { lazy, type ReactNode, Suspense } from "react";
+import { lazy, type ReactNode, Suspense, useEffect, useState } from "react";
 import { Toaster } from "sonner";
 import { ThreadLinks } from "@/components/chat/thread-links";
-import { useLive, useRenderAgain } from "@/components/live/live-provider";
+import { useSignals } from "@/components/live/connect";
+import { useIsBehind, useLive, useRenderAgain } from "@/components/live/live-provider";
 import { queries } from "@/components/live/queries";
 import { useAlertsOn } from "@/components/notifications/use-alerts-on";
 import type { ThreadOperations } from "@/components/threads/open-thread-menu";
@@ -23,9 +25,60 @@ import { type Actor, can } from "@/lib/domain/people";
 import type { QueueTop } from "@/lib/domain/queue";
 import type { ShellView } from "@/lib/domain/views";
 import { Account } from "./account";
-import { HealthBanner } from "./health-banner";
 import { type Place, Sidebar } from "./sidebar";
-import { TitleKeeper } from "./title-keeper";
+
+/**
+ * Shows the page's title after a prefix, in an element that comes first and so is the one that counts. It also
+ * holds the old title during a navigation, when Next.js removes that before the next has arrived.
+ */
+function TitleKeeper({ prefix }: { prefix: string }): null {
+  useEffect(() => {
+    const shown = document.createElement("title");
+    let title = "Countersign";
+    function keep(): void {
+      title = [...document.querySelectorAll("title")].find((one) => one !== shown && one.text)?.text ?? title;
+      if (shown.text !== prefix + title) shown.text = prefix + title;
+      if (document.querySelector("title") !== shown) document.head.prepend(shown);
+    }
+    keep();
+    const watch = new MutationObserver(keep);
+    watch.observe(document.head, { childList: true, characterData: true, subtree: true });
+    return () => {
+      watch.disconnect();
+      shown.remove();
+    };
+  }, [prefix]);
+  return null;
+}
+
+const GRACE_MS = 2500;
+
+function HealthBanner({ workerAlive }: { workerAlive: boolean }): ReactNode {
+  const [connected, setConnected] = useState(true);
+  const [lost, setLost] = useState(false);
+  useSignals((signal) => signal.type === "connection" && setConnected(signal.open));
+  const isCutOff = useIsBehind() || !connected;
+  useEffect(() => {
+    if (!isCutOff) return setLost(false);
+    const timer = setTimeout(() => setLost(true), GRACE_MS);
+    return () => clearTimeout(timer);
+  }, [isCutOff]);
+
+  if (!lost && workerAlive) return null;
+  return (
+    <p role="alert" className="flex items-center gap-2 border-b bg-warn-soft px-4 py-2 text-warn">
+      <TriangleAlert aria-hidden className="size-3.5 shrink-0" />
+      {lost ? (
+        "The connection to the server is lost. This page will catch up when it is back."
+      ) : (
+        <span>
+          No worker is running. Messages and decisions are kept, and will go on once someone runs{" "}
+          <code>countersign worker</code>.
+        </span>
+      )}
+    </p>
+  );
+}
 
 const Announcer = lazy(() => import("@/components/notifications/announcer"));
 

@@ -11,7 +11,7 @@ import { DecisionRecord } from "@/components/review/decision-record";
 import { StatusBadge } from "@/components/review/status-badge";
 import { Section } from "@/components/ui/section";
 import { Shortfall } from "@/components/usage/shortfall";
-import { StepUsage } from "@/components/usage/step-usage";
+import { StepUsage } from "@/components/usage/usage-figures";
 import type { ActionView } from "@/lib/domain/action";
 import type { StepView } from "@/lib/domain/step";
 

@@ -1,7 +1,16 @@
 import type { ReactNode } from "react";
+import { Disclosure } from "@/components/ui/disclosure";
 import { formatDuration } from "@/lib/domain/format-time";
 import { plural } from "@/lib/domain/text";
-import { type Cost, formatCost, type TokenCounts, totalTokens } from "@/lib/domain/usage";
+import { type Cost, formatCost, type ModelUsage, type TokenCounts, totalTokens } from "@/lib/domain/usage";
+
+export function StepUsage({ usage }: { usage: ModelUsage }): ReactNode {
+  return (
+    <Disclosure className="text-xs" summary={usageSummary(usage)}>
+      <UsageFigures usage={usage} first={["Model", usage.model]} />
+    </Disclosure>
+  );
+}
 
 type Usage = TokenCounts & { latencyMs: number; cost: Cost | null };
 
