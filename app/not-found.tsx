@@ -1,3 +1,6 @@
+// Every page carries this one. An icon rendered on the server would make each load another page's script.
+"use client";
+
 import { SearchX } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";

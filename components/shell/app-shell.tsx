@@ -12,7 +12,7 @@ import {
   Users,
   Webhook,
 } from "lucide-react";
-import { lazy, type ReactNode, Suspense, useEffect, useState } from "react";
+import { lazy, type ReactNode, Suspense, useEffect, useEffectEvent, useRef, useState } from "react";
 import { Toaster } from "sonner";
 import { ThreadLinks } from "@/components/chat/thread-links";
 import { useSignals } from "@/components/live/connect";
@@ -28,26 +28,31 @@ import { Account } from "./account";
 import { type Place, Sidebar } from "./sidebar";
 
 /**
- * Shows the page's title after a prefix, in an element that comes first and so is the one that counts. It also
- * holds the old title during a navigation, when Next.js removes that before the next has arrived.
+ * Puts a prefix before the page's title. Next.js removes a title before the next page's has arrived, so this also
+ * holds the old one in between.
  */
 function TitleKeeper({ prefix }: { prefix: string }): null {
+  const kept = useRef<{ given: string; shown: string; spare: HTMLTitleElement }>(undefined);
+  const keep = useEffectEvent(() => {
+    kept.current ??= { given: "", shown: "", spare: document.createElement("title") };
+    const last = kept.current;
+    const real = [...document.head.querySelectorAll("title")].find((title) => title !== last.spare);
+    if (real && real.text !== last.shown) last.given = real.text;
+    last.shown = prefix + last.given;
+    const title = real ?? last.spare;
+    if (title.text !== last.shown) title.text = last.shown;
+    if (real) last.spare.remove();
+    else if (!last.spare.isConnected) document.head.append(last.spare);
+  });
+  useEffect(() => keep(), [prefix]);
   useEffect(() => {
-    const shown = document.createElement("title");
-    let title = "Countersign";
-    function keep(): void {
-      title = [...document.querySelectorAll("title")].find((one) => one !== shown && one.text)?.text ?? title;
-      if (shown.text !== prefix + title) shown.text = prefix + title;
-      if (document.querySelector("title") !== shown) document.head.prepend(shown);
-    }
-    keep();
-    const watch = new MutationObserver(keep);
+    const watch = new MutationObserver(() => keep());
     watch.observe(document.head, { childList: true, characterData: true, subtree: true });
     return () => {
       watch.disconnect();
-      shown.remove();
+      kept.current?.spare.remove();
     };
-  }, [prefix]);
+  }, []);
   return null;
 }
 

@@ -1,10 +1,9 @@
-import Image from "next/image";
 import type { ReactNode } from "react";
 
 export function Logo(): ReactNode {
   return (
     <span className="flex items-center gap-2 font-semibold text-base tracking-tight">
-      <Image src="/icon.svg" alt="" width={20} height={20} loading="eager" />
+      <img src="/icon.svg" alt="" width={20} height={20} loading="eager" />
       Countersign
     </span>
   );
