@@ -35,7 +35,7 @@ export function toPlacedRow(row: StoredRow): PlacedRow {
 /** `was` is null for a new action. `at` is the database's time, taken before the change was committed. */
 export type RowChange = { row: PlacedRow; was: ActionStatus | null; at: string };
 
-/** The first rows that match, and how many match. `asOf` is the database's time just after they were read. */
+/** The first rows that match, and how many match. No change after `asOf` is among them. */
 export type QueueTop = { items: PlacedRow[]; total: number; asOf: string };
 
 const NARROWING = ["agent", "tool", "status", "q"] as const;

@@ -9,8 +9,9 @@ import { type PlacedRow, type QueueTop, toPlacedRow } from "@/lib/domain/queue";
 import { QUEUE_VIEWS, type QueuePage } from "@/lib/domain/review";
 import { searchWords, storable } from "@/lib/domain/text";
 import type { Facet } from "@/lib/domain/views";
-import { databaseNow, db } from "@/lib/infra/database";
+import { db } from "@/lib/infra/database";
 import type { Prisma } from "@/lib/infra/generated/client";
+import { databaseNow } from "@/lib/infra/sql";
 import { readableActions } from "./read-actions";
 
 const text = z.string().max(200).transform(storable).optional();
@@ -141,13 +142,16 @@ export const getQueueTopSchema = listQueueSchema.extend({
   limit: z.coerce.number().int().min(0).max(LIMITS.pageItems).default(50),
 });
 
+/** Each process only estimates the database's time. Too late an `asOf` costs a read, and too early a miscount. */
+const CLOCK_ERROR_MS = 50;
+
 /** The queue with what a page needs to keep it current from events. */
 export async function getQueueTop(
   actor: Actor,
   input: z.input<typeof getQueueTopSchema>,
 ): Promise<QueueTop & Page<PlacedRow>> {
   const page = await readQueue(actor, parseInput(getQueueTopSchema, input));
-  return { ...page, asOf: (await databaseNow(db())).toISOString() };
+  return { ...page, asOf: new Date(databaseNow().getTime() + CLOCK_ERROR_MS).toISOString() };
 }
 
 /** Each agent and tool that has an action, for the inbox's filters. */
