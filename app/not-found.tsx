@@ -5,7 +5,7 @@ import { SearchX } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { buttonClass } from "@/components/ui/button";
-import { EmptyState } from "@/components/ui/empty-state";
+import { EmptyState } from "@/components/ui/page-frame";
 
 export default function NotFound(): ReactNode {
   const home = (

@@ -159,6 +159,16 @@ test("threads are searched, renamed and deleted from their list", async ({ site,
   await button(page, "Rename").click();
   await expect(rows).toHaveText([/Walrus count/]);
 
+  await rows.getByRole("link").click();
+  await expect(page).toHaveTitle("Walrus count · Countersign");
+  await page.getByRole("main").getByRole("button", { name: "More for this thread" }).click();
+  await page.getByRole("menuitem", { name: "Rename" }).click();
+  await page.getByLabel("Name", { exact: true }).fill("Walrus tally");
+  await button(page, "Rename").click();
+  await expect(page).toHaveTitle("Walrus tally · Countersign");
+  await page.goBack();
+  await expect(rows).toHaveText([/Walrus tally/]);
+
   const recent = page.getByRole("list", { name: "Recent threads" }).getByRole("listitem").first();
   await recent.hover();
   await recent.getByRole("button").click();

@@ -3,12 +3,29 @@
 import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { type FormEvent, type ReactNode, useTransition } from "react";
+import { useLive } from "@/components/live/live-provider";
+import { queries } from "@/components/live/queries";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Input, SearchInput, Select } from "@/components/ui/controls";
 import { AUDIT_LABELS, AUDIT_TYPES } from "@/lib/domain/audit";
 import { spellInvisible } from "@/lib/domain/invisible-characters";
 import type { Person } from "@/lib/domain/people";
+
+/** The trail on show stays still until the reader asks for what is new. `shown` is its newest entry. */
+export function NewEntries({ filters, shown }: { filters: string; shown: number }): ReactNode {
+  const router = useRouter();
+  const [newest] = useLive(queries.newestEntry(new URLSearchParams(filters)), {
+    items: [],
+    next: null,
+  }).items;
+  if (!newest || newest.seq <= shown) return null;
+  return (
+    <Button size="small" onClick={() => router.refresh()}>
+      Show new entries
+    </Button>
+  );
+}
 
 const GROUPS = {
   action: "Actions",

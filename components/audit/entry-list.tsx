@@ -6,7 +6,15 @@ import { Disclosure } from "@/components/ui/disclosure";
 import type { AuditEntryView } from "@/lib/domain/audit";
 import { subjectOfEntry, verbOfEntry } from "@/lib/domain/audit-wording";
 import { toJsonText } from "@/lib/domain/json";
-import { ExactTime } from "./exact-time";
+
+/** In UTC, so that everyone who reads or prints the record sees the same. */
+export function ExactTime({ at }: { at: string }): ReactNode {
+  return (
+    <time dateTime={at} className="whitespace-nowrap tabular-nums">
+      {at.slice(0, 19).replace("T", " ")} UTC
+    </time>
+  );
+}
 
 /** So that a page of entries stays small, whatever their arguments. */
 const LONGEST_DETAILS = 20_000;

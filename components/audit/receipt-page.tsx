@@ -7,15 +7,13 @@ import { useLive } from "@/components/live/live-provider";
 import { queries } from "@/components/live/queries";
 import { buttonClass } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
-import { PageBody } from "@/components/ui/page-body";
-import { PageHeader } from "@/components/ui/page-header";
-import { Section } from "@/components/ui/section";
+import { PageBody, PageHeader, Section } from "@/components/ui/page-frame";
 import type { Receipt } from "@/lib/domain/audit";
 import { EntryList } from "./entry-list";
 import { ReceiptView } from "./receipt-view";
 
 export function ReceiptPage({ first }: { first: Receipt }): ReactNode {
-  const receipt = useLive(queries.receipt(first.actionId), first);
+  const receipt = useLive(queries.receipt(first), first);
   const { actionId, threadId, threadDeleted, entries } = receipt;
   // Format 1, whose entries name no attempt, deleted actions with their thread.
   const hasCard = !threadDeleted || entries.some(({ details }) => details.attempt !== undefined);

@@ -6,10 +6,9 @@ import { ResultView } from "@/components/content/result-view";
 import { ValueView } from "@/components/content/value-view";
 import { VisibleText } from "@/components/content/visible-text";
 import { RewriteWarning } from "@/components/forks/rewritten";
-import { AttemptList, areNotable, Contradiction } from "@/components/review/attempt-list";
-import { EditedBadge } from "@/components/review/edited-badge";
+import { AttemptList, areNotable, Contradiction } from "@/components/review/action-outcome";
 import { FileChange } from "@/components/review/file-changes";
-import { STATUS_LOOKS, StatusBadge } from "@/components/review/status-badge";
+import { EditedBadge, STATUS_LOOKS, StatusBadge } from "@/components/review/status-badge";
 import { Notice } from "@/components/ui/notice";
 import type { Receipt } from "@/lib/domain/audit";
 import { verbOfEntry } from "@/lib/domain/audit-wording";
@@ -17,7 +16,7 @@ import { spellInvisible } from "@/lib/domain/invisible-characters";
 import { jsonEqual } from "@/lib/domain/json";
 import { describeTerms, type Signature, signaturesOf, storyOf } from "@/lib/domain/receipt";
 import type { FileSnapshot } from "@/lib/domain/review";
-import { ExactTime } from "./exact-time";
+import { ExactTime } from "./entry-list";
 
 type SignatureViewProps = { signature: Signature; before: Signature | undefined; files: FileSnapshot | null };
 

@@ -7,8 +7,7 @@ import { Field, Input } from "@/components/ui/controls";
 import { CopyButton } from "@/components/ui/copy-button";
 import { Dialog } from "@/components/ui/dialog";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
-import { useHydrated } from "@/components/ui/use-hydrated";
-import { useOperation } from "@/components/ui/use-operation";
+import { useHydrated, useOperation } from "@/components/ui/use-operation";
 import { type AuditVerdict, describeVerdict } from "@/lib/domain/audit";
 import type { Result } from "@/lib/domain/errors";
 

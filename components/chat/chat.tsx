@@ -1,13 +1,15 @@
 "use client";
 
 import clsx from "clsx";
-import { ArrowDown } from "lucide-react";
+import { ArrowDown, ChevronRight, LoaderCircle } from "lucide-react";
 import Link from "next/link";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { useStickToBottom } from "use-stick-to-bottom";
 import { LongText } from "@/components/content/long-text";
 import { Markdown } from "@/components/content/markdown";
+import { VisibleText } from "@/components/content/visible-text";
 import { useOpenFile } from "@/components/files/files-button";
+import { TodoList } from "@/components/files/todo-list";
 import { MessageTools } from "@/components/forks/message-tools";
 import { emitSignal, useSignals } from "@/components/live/connect";
 import { useLive } from "@/components/live/live-provider";
@@ -17,22 +19,99 @@ import { DecisionRecord } from "@/components/review/decision-record";
 import type { ReviewOperations } from "@/components/review/use-review";
 import type { ThreadOperations } from "@/components/threads/open-thread-menu";
 import { Button } from "@/components/ui/button";
-import { Notice } from "@/components/ui/notice";
-import { PageLink } from "@/components/ui/page-link";
+import { ErrorNotice, Notice } from "@/components/ui/notice";
+import { PageLink } from "@/components/ui/page-frame";
 import { Time } from "@/components/ui/time";
+import { useHydrated, useOperation } from "@/components/ui/use-operation";
 import type { ActionView } from "@/lib/domain/action";
 import { type Draft, type DraftPiece, extendDraft } from "@/lib/domain/live-event";
 import { type ActionContext, awaitsPerson } from "@/lib/domain/review";
 import { type ModelStep, nestSteps, type UserStep } from "@/lib/domain/step";
-import { currentTodos } from "@/lib/domain/todos";
+import type { ThreadView } from "@/lib/domain/thread";
+import { currentTodos, type Todo } from "@/lib/domain/todos";
 import type { ChatView } from "@/lib/domain/views";
-import type { ChatOperations } from "./chat-operations";
 import { DemoLabel } from "./demo-label";
-import { ReplyBox } from "./reply-box";
-import { RunState } from "./run-state";
+import { type ChatOperations, ReplyBox } from "./reply-box";
 import { ThreadHeader } from "./thread-header";
-import { TodoPanel } from "./todo-panel";
 import { Transcript } from "./transcript";
+
+/** How the latest run stands, below its last step. */
+function RunState({ thread, retry }: { thread: ThreadView; retry: ChatOperations["retry"] }): ReactNode {
+  const { run, busy, error } = useOperation(retry);
+  const hydrated = useHydrated();
+  if (thread.status === "running") {
+    return (
+      <p className="flex items-center gap-2 text-muted text-sm">
+        <LoaderCircle aria-hidden className="size-3.5 animate-spin" /> Working…
+      </p>
+    );
+  }
+  const button = (label: string): ReactNode =>
+    thread.canSteer && (
+      <Button size="small" disabled={!hydrated || busy} onClick={() => run({ threadId: thread.id })}>
+        {label}
+      </Button>
+    );
+  if (thread.status !== "failed" && !thread.stopped) return null;
+  return (
+    <div className="space-y-2 text-sm">
+      {thread.status !== "failed" ? (
+        <p className="flex items-center gap-3 text-muted">
+          The run was stopped. {thread.status === "idle" && button("Retry")}
+        </p>
+      ) : thread.capped ? (
+        <Notice tone="warn" role="alert" action={button("Continue")}>
+          <p>{thread.error}</p>
+          <p>Nothing is lost. Check that it is not going round in circles before it goes on.</p>
+        </Notice>
+      ) : (
+        <Notice tone="bad" role="alert" action={button("Retry")}>
+          <LongText text={thread.error ?? "The run failed."} />
+          <p>A retry goes on from where it failed. Approved calls that ran are not run again.</p>
+        </Notice>
+      )}
+      <ErrorNotice error={error} />
+    </div>
+  );
+}
+
+/** The agent's plan, above the composer. It is open while there is work left, unless the person closes it. */
+function TodoPanel({ todos }: { todos: Todo[] }): ReactNode {
+  const [chosen, choose] = useState<boolean>();
+  if (todos.length === 0) return null;
+  const done = todos.filter(({ status }) => status === "completed").length;
+  const current = todos.find(({ status }) => status === "in_progress");
+  const open = chosen ?? done < todos.length;
+  return (
+    <section aria-label="Plan" className="rounded-xl border bg-subtle px-3 py-1">
+      <div className="flex items-center gap-3">
+        <button
+          type="button"
+          aria-expanded={open}
+          className="flex min-h-7 shrink-0 items-center gap-1.5 rounded font-medium"
+          onClick={() => choose(!open)}
+        >
+          <ChevronRight aria-hidden className={clsx("size-3.5 text-muted transition", open && "rotate-90")} />
+          Todos{" "}
+          <span className="font-normal text-muted tabular-nums">
+            {done} of {todos.length} done
+          </span>
+        </button>
+        {!open && current && (
+          <span className="truncate">
+            <VisibleText text={current.content} />
+          </span>
+        )}
+      </div>
+      {open && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
+        <div tabIndex={0} className="relative max-h-[14dvh] overflow-y-auto pb-1.5">
+          <TodoList todos={todos} />
+        </div>
+      )}
+    </section>
+  );
+}
 
 /** Pieces that follow on from each other are kept as one. */
 function append(pieces: DraftPiece[], piece: DraftPiece): DraftPiece[] {

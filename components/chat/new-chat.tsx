@@ -4,14 +4,12 @@ import { useRouter } from "next/navigation";
 import { type ReactNode, useState, useTransition } from "react";
 import { Button } from "@/components/ui/button";
 import { ErrorNotice } from "@/components/ui/notice";
-import { useHydrated } from "@/components/ui/use-hydrated";
-import { type Operation, useOperation } from "@/components/ui/use-operation";
+import { type Operation, useHydrated, useOperation } from "@/components/ui/use-operation";
 import { useStored } from "@/components/ui/use-stored";
 import type { AgentView } from "@/lib/domain/agent";
 import type { AttachmentInput } from "@/lib/domain/attachment";
-import { Composer } from "./composer";
+import { Composer, useAttachments } from "./composer";
 import { DemoLabel } from "./demo-label";
-import { useAttachments } from "./use-attachments";
 
 type Props = {
   agents: AgentView[];

@@ -1,17 +1,31 @@
 import { type ReactNode, useState } from "react";
 import { VisibleText } from "@/components/content/visible-text";
+import type { Fork } from "@/components/forks/fork-ways";
 import { emitSignal } from "@/components/live/connect";
+import type { ReviewOperations } from "@/components/review/use-review";
 import { Button } from "@/components/ui/button";
 import { ErrorNotice } from "@/components/ui/notice";
-import { useOperation } from "@/components/ui/use-operation";
+import { type Operation, useOperation } from "@/components/ui/use-operation";
 import { useStored } from "@/components/ui/use-stored";
 import type { ActionView } from "@/lib/domain/action";
+import type { AttachmentInput } from "@/lib/domain/attachment";
 import type { Result } from "@/lib/domain/errors";
 import { oneLine, plural } from "@/lib/domain/text";
 import type { ThreadView } from "@/lib/domain/thread";
-import type { ChatOperations } from "./chat-operations";
-import { Composer } from "./composer";
-import { useAttachments } from "./use-attachments";
+import { Composer, useAttachments } from "./composer";
+
+export type ChatOperations = ReviewOperations & {
+  send: Operation<{
+    threadId: string;
+    message: string;
+    attachments: AttachmentInput[];
+    cancelPending?: boolean;
+  }>;
+  stop: Operation<{ threadId: string }>;
+  retry: Operation<{ threadId: string }>;
+  /** Absent for a reader who may not fork. */
+  fork: Fork | undefined;
+};
 
 type Props = { thread: ThreadView; waiting: ActionView[]; operations: ChatOperations; onSent(): void };
 

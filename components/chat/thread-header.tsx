@@ -7,7 +7,7 @@ import { useRenderAgain } from "@/components/live/live-provider";
 import type { ThreadOperations } from "@/components/threads/open-thread-menu";
 import { ThreadMenu } from "@/components/threads/thread-menu";
 import { buttonClass } from "@/components/ui/button";
-import { PageHeader } from "@/components/ui/page-header";
+import { PageHeader } from "@/components/ui/page-frame";
 import { ThreadUsage } from "@/components/usage/thread-usage";
 import type { ThreadView } from "@/lib/domain/thread";
 import type { UsageTotal } from "@/lib/domain/usage";

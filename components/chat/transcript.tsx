@@ -1,23 +1,95 @@
 import clsx from "clsx";
-import { Bot, ChevronRight } from "lucide-react";
+import { Bot, Check, ChevronRight, LoaderCircle } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { CodeBlock } from "@/components/content/code-block";
 import { MAX_CHARACTERS } from "@/components/content/is-cheap-to-parse";
 import { LongText } from "@/components/content/long-text";
 import { Markdown } from "@/components/content/markdown";
 import { ResultTable } from "@/components/content/result-table";
+import { CallResult } from "@/components/content/result-view";
+import { ValueView } from "@/components/content/value-view";
 import { VisibleText } from "@/components/content/visible-text";
 import { FileChip } from "@/components/files/file-chip";
 import { Rewritten } from "@/components/forks/rewritten";
-import { Shortfall } from "@/components/usage/shortfall";
+import { StatusBadge } from "@/components/review/status-badge";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Disclosure } from "@/components/ui/disclosure";
+import { Section } from "@/components/ui/page-frame";
+import { Shortfall } from "@/components/usage/usage-figures";
 import type { ActionView } from "@/lib/domain/action";
 import { ATTACHMENT_FOLDER } from "@/lib/domain/attachment";
+import { callGist } from "@/lib/domain/call-gist";
 import { readJson } from "@/lib/domain/form/read-json";
 import { nestsDeeperThan } from "@/lib/domain/json";
 import { awaitsPerson } from "@/lib/domain/review";
 import { callsIn, type ModelStep, type StepNode, type ToolStep, type UserStep } from "@/lib/domain/step";
 import { plural } from "@/lib/domain/text";
-import { ToolCall } from "./tool-call";
+
+/** `live` is whether the thread is running, and `waits` whether the call or its subagent needs a person. */
+type ToolCallProps = { step: ToolStep; live: boolean; waits?: boolean; onOpenFile?(): void };
+
+function CallStatus({ step, live, waits }: ToolCallProps): ReactNode {
+  const approval = step.actions.find(({ kind, askedBy }) => kind === "approval" && !askedBy);
+  if (approval) return <StatusBadge status={approval.status} />;
+  if (step.result?.isError) return <Badge tone="bad">Failed</Badge>;
+  if (step.result)
+    return (
+      <Check role="img" aria-hidden={false} aria-label="Finished" className="size-3.5 shrink-0 text-good" />
+    );
+  if (waits) return <Badge tone="warn">Waiting</Badge>;
+  if (!live) return <Badge>No result yet</Badge>;
+  return (
+    <Badge tone="accent">
+      <LoaderCircle aria-hidden className="animate-spin" /> Running
+    </Badge>
+  );
+}
+
+/** One line for a call, which opens to its arguments and result. */
+export function ToolCall(props: ToolCallProps): ReactNode {
+  const { step, onOpenFile } = props;
+  const edited = step.actions.find((action) => action.edited && !action.askedBy);
+  return (
+    <div className="relative flex items-start gap-1 rounded-lg border bg-subtle px-2 py-0.5 text-sm">
+      <Disclosure
+        className="min-w-0 flex-1"
+        summary={
+          <>
+            <span className="sr-only">Call of </span>
+            <code className="max-w-1/2 shrink-0 truncate text-ink text-xs">
+              <VisibleText text={step.tool} />
+            </code>
+            <span className="flex-1 truncate">
+              <VisibleText text={callGist(step.tool, edited?.currentArgs ?? step.args)} />
+            </span>
+            {edited && <Badge tone="accent">Edited</Badge>}
+            <CallStatus {...props} />
+          </>
+        }
+      >
+        <Section title="Arguments, as the model wrote them">
+          <ValueView value={step.args} />
+        </Section>
+        {edited && (
+          <Section title="Arguments, as edited">
+            <ValueView value={edited.currentArgs} />
+          </Section>
+        )}
+        {step.result && (
+          <Section title={step.result.isError ? "Error" : "Result"}>
+            <CallResult step={step} result={step.result} />
+          </Section>
+        )}
+      </Disclosure>
+      {onOpenFile && (
+        <Button variant="ghost" size="small" className="-mr-1.5 pointer-coarse:h-7!" onClick={onOpenFile}>
+          Open file
+        </Button>
+      )}
+    </div>
+  );
+}
 
 /** LangChain puts these words before a structured response that the model gave as a tool call. */
 const STRUCTURED = /^(?:Returning structured response: )?(\{.*\})$/s;

@@ -1,5 +1,3 @@
-"use client";
-
 import { Command } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useEffect, useState } from "react";
 import { Button } from "@/components/ui/button";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Dialog } from "@/components/ui/dialog";
-import { Section } from "@/components/ui/section";
+import { Section } from "@/components/ui/page-frame";
 import { groupedCommands, keyLabel } from "./commands";
 import { KeyCap } from "./key-cap";
 

@@ -1,14 +1,114 @@
 "use client";
 
+import clsx from "clsx";
 import { type ReactNode, useMemo, useState } from "react";
 import { diffJson, type JsonChange } from "@/lib/domain/diff/diff-json";
+import {
+  type DiffBlock,
+  type DiffLine,
+  diffText,
+  foldUnchanged,
+  type Span,
+} from "@/lib/domain/diff/diff-text";
 import { toVisibleJson } from "@/lib/domain/invisible-characters";
 import { type Json, nestsDeeperThan } from "@/lib/domain/json";
 import { formatPath } from "@/lib/domain/json-path";
 import { plural } from "@/lib/domain/text";
-import { ShowMore } from "./show-more";
-import { TextDiff } from "./text-diff";
+import { LongText, ShowMore } from "./long-text";
 import { VisibleText } from "./visible-text";
+
+const LOOKS = {
+  same: { sign: "", line: "", words: "" },
+  removed: { sign: "−", line: "bg-bad-soft", words: "bg-bad-strong" },
+  added: { sign: "+", line: "bg-good-soft", words: "bg-good-strong" },
+};
+
+const FIRST_LINES = 100;
+const MORE_LINES = 1000;
+const FIRST_BLOCKS = 20;
+const EDGE = 200;
+
+function Words({ text }: { text: string }): ReactNode {
+  const [expanded, setExpanded] = useState(false);
+  if (text.length <= EDGE * 4) return <VisibleText text={text} />;
+  if (expanded) return <LongText text={text} limit={text.length * 40} />;
+  return (
+    <>
+      <VisibleText text={text.slice(0, EDGE).replace(/[\uD800-\uDBFF]$/, "")} />
+      <ShowMore onClick={() => setExpanded(true)}>
+        Show {plural(text.length - EDGE * 2, "more character")}
+      </ShowMore>
+      <VisibleText text={text.slice(-EDGE).replace(/^[\uDC00-\uDFFF]/, "")} />
+    </>
+  );
+}
+
+function MarkedSpan({ span, kind }: { span: Span; kind: DiffLine["kind"] }): ReactNode {
+  if (!span.changed) return <Words text={span.text} />;
+  const Mark = kind === "added" ? "ins" : "del";
+  return (
+    <Mark className={clsx("rounded-sm no-underline", LOOKS[kind].words)}>
+      <Words text={span.text} />
+    </Mark>
+  );
+}
+
+function Block({ block, numbered }: { block: DiffBlock; numbered: boolean }): ReactNode {
+  const [more, setMore] = useState(0);
+  const shown = more + (block.folded && block.lines.length > 2 ? 0 : FIRST_LINES);
+  const rest = block.lines.length - shown;
+  return (
+    <>
+      {block.lines.slice(0, shown).map(({ kind, number, spans }) => (
+        <div key={`${kind}${number}`} data-line={kind} className={clsx("flex pr-3", LOOKS[kind].line)}>
+          {numbered && <span className="w-10 shrink-0 select-none text-right text-muted">{number}</span>}
+          <span className="w-6 shrink-0 select-none text-center text-muted">{LOOKS[kind].sign}</span>
+          <div className="min-h-5 min-w-0 flex-1 whitespace-pre-wrap wrap-anywhere">
+            {[...spans.entries()].map(([index, span]) => (
+              <MarkedSpan key={index} span={span} kind={kind} />
+            ))}
+          </div>
+        </div>
+      ))}
+      {rest > 0 && (
+        <div className="px-2">
+          <ShowMore onClick={() => setMore(more + MORE_LINES)}>
+            Show {rest > MORE_LINES && `${MORE_LINES.toLocaleString("en")} of `}
+            {plural(rest, block.folded ? "unchanged line" : "more line")}
+          </ShowMore>
+        </div>
+      )}
+    </>
+  );
+}
+
+/** The newline that ends a text starts no line of its own, unless it is what changed. */
+function linesOf(before: string | null, after: string | null): DiffLine[] {
+  const allEnd = [before, after].every((text) => text === null || text.endsWith("\n"));
+  const trim = (text: string | null): string | null => (allEnd && text ? text.slice(0, -1) : text);
+  return diffText(trim(before), trim(after));
+}
+
+type TextDiffProps = { before: string | null; after: string | null; numbered?: boolean };
+
+/** A line diff with the changed words marked and the unchanged parts folded. */
+export function TextDiff({ before, after, numbered = false }: TextDiffProps): ReactNode {
+  const blocks = useMemo(() => foldUnchanged(linesOf(before, after)), [before, after]);
+  const [all, setAll] = useState(false);
+  const rest = all ? [] : blocks.slice(FIRST_BLOCKS).filter((block) => !block.folded);
+  return (
+    <div className="font-mono text-xs leading-5">
+      {(rest.length > 0 ? blocks.slice(0, FIRST_BLOCKS) : blocks).map((block) => (
+        <Block key={block.start} block={block} numbered={numbered} />
+      ))}
+      {rest.length > 0 && (
+        <div className="px-2">
+          <ShowMore onClick={() => setAll(true)}>Show {plural(rest.length, "more change")}</ShowMore>
+        </div>
+      )}
+    </div>
+  );
+}
 
 const CHANGES_AT_A_TIME = 50;
 const ONE_WORD = /^\S{1,24}$/;

@@ -1,12 +1,9 @@
-"use client";
-
 import clsx from "clsx";
 import { lazy, memo, type ReactNode, Suspense, useState } from "react";
 import type { Json } from "@/lib/domain/json";
 import { barsOf, isLabelColumn, readTable, type Table } from "@/lib/domain/table";
 import { plural } from "@/lib/domain/text";
-import { LongText } from "./long-text";
-import { ShowMore } from "./show-more";
+import { LongText, ShowMore } from "./long-text";
 import { VisibleText } from "./visible-text";
 
 const BarChart = lazy(() => import("./bar-chart"));

@@ -1,12 +1,18 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
 import { type FieldShape, itemShape, propertiesOf, shapeOf } from "@/lib/domain/form/field-shape";
-import type { Json } from "@/lib/domain/json";
+import { toVisibleJson } from "@/lib/domain/invisible-characters";
+import { type Json, nestsDeeperThan } from "@/lib/domain/json";
 import { childAt, hasMoreValuesThan } from "@/lib/domain/json-path";
 import { humanize } from "@/lib/domain/text";
-import { JsonText } from "./json-text";
 import { LongText } from "./long-text";
 import { VisibleText } from "./visible-text";
+
+export function JsonText({ value }: { value: Json }): ReactNode {
+  // Indenting a deep value would fill the screen with spaces and push its content out of sight.
+  const text = toVisibleJson(value, nestsDeeperThan(value, 10) ? 0 : 2);
+  return <LongText text={text} className="font-mono text-xs leading-5" />;
+}
 
 const MAX_DEPTH = 4;
 const MAX_VALUES = 200;

@@ -1,9 +1,7 @@
-"use client";
-
 import { Folder } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
-import { useHydrated } from "@/components/ui/use-hydrated";
+import { useHydrated } from "@/components/ui/use-operation";
 import { useStored } from "@/components/ui/use-stored";
 
 /** What a thread's files panel shows: a file's path, "" for the list, or null while it is closed. */

@@ -8,9 +8,8 @@ import { Markdown } from "@/components/content/markdown";
 import { VisibleText } from "@/components/content/visible-text";
 import { queries } from "@/components/live/queries";
 import { Button, buttonClass } from "@/components/ui/button";
-import { EmptyState } from "@/components/ui/empty-state";
-import { Notice } from "@/components/ui/notice";
-import { Pending } from "@/components/ui/pending";
+import { Notice, Pending } from "@/components/ui/notice";
+import { EmptyState } from "@/components/ui/page-frame";
 import { formatBytes } from "@/lib/domain/text";
 import { FileViewer, fileUrl } from "./file-viewer";
 

@@ -3,14 +3,19 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { ThreadStatus } from "@/components/chat/thread-status";
-import { ToolCall } from "@/components/chat/tool-call";
+import { ToolCall } from "@/components/chat/transcript";
 import { VisibleText } from "@/components/content/visible-text";
 import { useLive } from "@/components/live/live-provider";
 import { queries } from "@/components/live/queries";
 import { FileDiffs } from "@/components/timeline/file-diffs";
-import { ActionRecord, StepContent } from "@/components/timeline/step-content";
-import { spentWords, stepLine, stepTitle } from "@/components/timeline/step-words";
-import { Section } from "@/components/ui/section";
+import {
+  ActionRecord,
+  StepContent,
+  spentWords,
+  stepLine,
+  stepTitle,
+} from "@/components/timeline/step-content";
+import { Section } from "@/components/ui/page-frame";
 import { usageSummary } from "@/components/usage/usage-figures";
 import type { StepView } from "@/lib/domain/step";
 import { plural } from "@/lib/domain/text";

@@ -3,7 +3,7 @@ import Link from "next/link";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { Button, buttonClass } from "@/components/ui/button";
 import { CopyButton } from "@/components/ui/copy-button";
-import { useHydrated } from "@/components/ui/use-hydrated";
+import { useHydrated } from "@/components/ui/use-operation";
 import type { ModelStep, UserStep } from "@/lib/domain/step";
 import type { Versions } from "@/lib/domain/timeline";
 import type { Fork } from "./fork-ways";

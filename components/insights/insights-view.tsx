@@ -1,7 +1,7 @@
 import Link from "next/link";
 import { Fragment, type ReactNode } from "react";
 import { Notice } from "@/components/ui/notice";
-import { Panel } from "@/components/ui/panel";
+import { Panel } from "@/components/ui/page-frame";
 import { formatDuration } from "@/lib/domain/format-time";
 import { decidedCalls, type Finding, type Insights, type ToolInsight } from "@/lib/domain/insights";
 import { plural } from "@/lib/domain/text";

@@ -1,4 +1,5 @@
 import { infiniteQueryOptions, keepPreviousData, type UseQueryOptions } from "@tanstack/react-query";
+import { type Content, decode } from "@/components/files/file-content";
 import type { ActionView } from "@/lib/domain/action";
 import type { AgentDetail } from "@/lib/domain/agent";
 import type { Alert, WebhookView } from "@/lib/domain/alert";
@@ -35,11 +36,8 @@ export type Read<T> = UseQueryOptions<T, AppError>;
  * where they cannot hold up a decision.
  */
 export async function request(path: string, body?: object, init: RequestInit = {}): Promise<Response> {
-  const post = body && {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify(body),
-  };
+  const headers = { "content-type": "application/json" };
+  const post = body && { method: "POST", headers, body: JSON.stringify(body) };
   const response = await fetch(`/api/v1${path}`, { ...init, ...post }).catch(unanswered);
   if (response.ok) return response;
   const { error } = await response.json().catch(unanswered);
@@ -56,9 +54,9 @@ const json = async <T>(path: string, signal: AbortSignal, body?: object): Promis
 export const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** With `waitMs`, nothing is asked if the page has moved on by then. */
-function read<T>(path: string, { body, waitMs }: { body?: object; waitMs?: number } = {}): Read<T> {
+function read<T>(path: string, waitMs = 0, body?: object): Read<T> {
   return {
-    queryKey: [path, JSON.stringify(body)],
+    queryKey: [path],
     async queryFn({ signal }) {
       if (waitMs) await pause(waitMs);
       return json<T>(path, signal, body);
@@ -66,27 +64,37 @@ function read<T>(path: string, { body, waitMs }: { body?: object; waitMs?: numbe
   };
 }
 
-/** Events within this time of each other share one read. */
-const [SOON, LATER, SELDOM] = [40, 700, 60_000];
+/** What the server makes of an action with these arguments. One answer stays on show until the next. */
+const ask = <T>(what: string, action: ActionView, args: JsonObject | undefined, waitMs = 0): Read<T> => ({
+  ...read<T>(`/actions/${action.id}/${what}`, waitMs, { args }),
+  queryKey: [what, action.id, action.revision, JSON.stringify(args)],
+  placeholderData: keepPreviousData,
+  staleTime: Infinity,
+});
 
-function staleOn<T>(isAbout: (event: Change, data: T) => unknown, gatherMs = SOON): { meta: Live<T> } {
+type IsAbout<T> = (event: Change, data: T) => unknown;
+
+/** Events within `gatherMs` of each other share one read. */
+function staleOn<T>(isAbout: IsAbout<T>, gatherMs = 40): { meta: Live<T> } {
   return { meta: { gatherMs, follow: (data, event) => (isAbout(event, data) ? "stale" : data) } };
 }
 
-const live = <T>(path: string, isAbout: (event: Change, data: T) => unknown, gatherMs?: number): Read<T> => ({
-  ...read<T>(path),
-  ...staleOn(isAbout, gatherMs),
-});
+function live<T>(path: string, isAbout: IsAbout<T>, gatherMs?: number): Read<T> {
+  return { ...read<T>(path), ...staleOn(isAbout, gatherMs) };
+}
 
 const isOf = (event: Change, ...threadIds: (string | null)[]): boolean =>
   event.type !== "health" && event.threadId !== null && threadIds.includes(event.threadId);
-const changeOf = (event: Change) => (event.type === "action" ? event.change : undefined);
+const isOn = (event: Change, actionId: string): boolean =>
+  event.type === "action" && event.actionId === actionId;
+const mayAlert = (event: Change): boolean =>
+  event.type === "action" && (!event.change || awaitsPerson(event.change.row));
 const anyWork = ({ type }: Change): boolean => type !== "health";
 const never = (): boolean => false;
 
 /** A card warns of a call that has run in another thread of its family. */
 const isInFamily = (event: Change, { familyId }: ActionContext): boolean =>
-  familyId !== null && changeOf(event)?.familyId === familyId;
+  familyId !== null && event.type === "action" && event.change?.familyId === familyId;
 
 export type QueueRows = QueueTop & { search: string };
 
@@ -135,43 +143,31 @@ export const queries = {
   waiting: () => queue(toFilters(new URLSearchParams()), 0),
   facets: () =>
     live<{ items: Facet[] }>("/views/facets", (event, { items }) => {
-      const row = changeOf(event)?.row;
+      const row = event.type === "action" && event.change?.row;
       return row && !items.some(({ agent, tool }) => agent === row.agent && tool === row.tool);
     }),
   card: (actionId: string) =>
     live<CardView>(
       `/views/card/${actionId}`,
       (event, { action, context }) =>
-        (event.type === "action" && event.actionId === actionId) ||
+        isOn(event, actionId) ||
         isOf(event, action.threadId) ||
         (awaitsPerson(action) && isInFamily(event, context)),
       150,
     ),
   action: (actionId: string) => read<ActionView>(`/actions/${actionId}`),
   bulk: (actionIds: string[]) => read<{ items: BulkItem[] }>(`/views/bulk?actionIds=${actionIds.join()}`),
-  preview: ({ id, revision }: ActionView, args: JsonObject | undefined): Read<Preview & { id: string }> => ({
-    ...read(`/actions/${id}/preview`, { body: { args }, waitMs: args && 300 }),
-    queryKey: ["preview", id, revision, JSON.stringify(args)],
-    placeholderData: keepPreviousData,
-  }),
-  forecast: ({ id, revision }: ActionView, args: JsonObject | undefined): Read<Forecast> => ({
-    ...read(`/actions/${id}/forecast`, { body: { args } }),
-    queryKey: ["forecast", id, revision, JSON.stringify(args)],
-    placeholderData: keepPreviousData,
-    staleTime: Infinity,
-  }),
+  preview: (action: ActionView, args?: JsonObject) =>
+    ask<Preview & { id: string }>("preview", action, args, args && 300),
+  forecast: (action: ActionView, args?: JsonObject) => ask<Forecast>("forecast", action, args),
   alerts: (): Read<Page<Alert>> => ({
-    ...live(
-      "/alerts?limit=200",
-      (event) => event.type === "action" && (!event.change || awaitsPerson(event.change.row)),
-      500,
-    ),
+    ...live("/alerts?limit=200", mayAlert, 500),
     // No event says that an action is about to expire.
     refetchInterval: 30_000,
     refetchIntervalInBackground: true,
   }),
 
-  threads: (query: string) => live<Page<ThreadView>>(`/threads?${query}`, anyWork, LATER),
+  threads: (query: string) => live<Page<ThreadView>>(`/threads?${query}`, anyWork, 700),
   chat: (threadId: string, before = "") =>
     live<ChatView>(
       `/views/chat/${threadId}?before=${before}`,
@@ -183,36 +179,27 @@ export const queries = {
     live<TimelineView>(`/views/timeline/${threadId}`, (event, { family }) =>
       isOf(event, threadId, ...family.map(({ thread }) => thread.id)),
     ),
-  comparison: (threadId: string, otherId: string) =>
-    live<Comparison>(
-      `/threads/${threadId}/compare/${otherId}`,
-      (event) => isOf(event, threadId, otherId),
-      LATER,
-    ),
-  steps: (threadId: string, side: "earlier" | "later", seq: number | undefined) =>
-    read<Page<StepView>>(
-      `/threads/${threadId}/steps${side === "earlier" ? "/latest?before" : "?cursor"}=${seq}&limit=200`,
-    ),
+  comparison: (one: string, other: string) =>
+    live<Comparison>(`/threads/${one}/compare/${other}`, (event) => isOf(event, one, other), 700),
+  earlierSteps: (threadId: string, seq = 0) =>
+    read<Page<StepView>>(`/threads/${threadId}/steps/latest?before=${seq}&limit=200`),
+  laterSteps: (threadId: string, seq = 0) =>
+    read<Page<StepView>>(`/threads/${threadId}/steps?cursor=${seq}&limit=200`),
   effects: (threadId: string) => read<ThreadEffects>(`/threads/${threadId}/effects`),
   files: (threadId: string) =>
     live<StateView>(`/threads/${threadId}/state?before=0`, (event) => isOf(event, threadId), 150),
   /** As it was after a step, or as it is now. */
-  file: <T>(
-    threadId: string,
-    path: string,
-    stepId: string | undefined,
-    decode: (bytes: ArrayBuffer) => Promise<T>,
-  ): Read<T> => ({
+  file: (threadId: string, path: string, stepId?: string): Read<Content> => ({
     ...(!stepId && staleOn((event) => isOf(event, threadId), 150)),
     queryKey: [filePath(threadId, path, stepId)],
     async queryFn({ signal }) {
       const response = await request(filePath(threadId, path, stepId), undefined, { signal });
-      return decode(await response.arrayBuffer().catch(unanswered));
+      return decode(path, await response.arrayBuffer().catch(unanswered));
     },
   }),
   /** The wait lets a held key pass over steps without reading their states. */
   state: (threadId: string, { id, finishedAt }: StepView): Read<StateView> => ({
-    ...read(`/threads/${threadId}/state?stepId=${id}`, { waitMs: 120 }),
+    ...read(`/threads/${threadId}/state?stepId=${id}`, 120),
     ...staleOn((event) => !finishedAt && isOf(event, threadId)),
   }),
   earlierState: (threadId: string, stepId: string, before: number) =>
@@ -227,20 +214,11 @@ export const queries = {
       getNextPageParam: ({ next }) => next,
     }),
 
-  receipt: (actionId: string) =>
-    live<Receipt>(
-      `/actions/${actionId}/receipt`,
-      (event, { threadId }) =>
-        event.type === "action" ? event.actionId === actionId : isOf(event, threadId),
-      LATER,
-    ),
+  receipt: ({ actionId: id, threadId }: Receipt) =>
+    live<Receipt>(`/actions/${id}/receipt`, (event) => isOn(event, id) || isOf(event, threadId), 700),
   /** A search reads the whole trail, which must not happen for every change. */
-  newestEntry: (filters: Record<string, string>) =>
-    live<Page<{ seq: number }>>(
-      `/audit?${new URLSearchParams({ ...filters, limit: "1" })}`,
-      anyWork,
-      filters.q ? SELDOM : LATER,
-    ),
+  newestEntry: (filters: URLSearchParams) =>
+    live<Page<{ seq: number }>>(`/audit?limit=1&${filters}`, anyWork, filters.has("q") ? 60_000 : 700),
 
   // Deliveries and MCP servers send no events.
   webhooks: (): Read<Page<WebhookView>> => ({ ...live("/webhooks", never), refetchInterval: 2_000 }),

@@ -5,10 +5,9 @@ import { type ReactNode, useState } from "react";
 import { LongText } from "@/components/content/long-text";
 import { VisibleText } from "@/components/content/visible-text";
 import { Button } from "@/components/ui/button";
-import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import { ConfirmDialog } from "@/components/ui/dialog";
 import { Time } from "@/components/ui/time";
-import { useHydrated } from "@/components/ui/use-hydrated";
-import { type Operation, useOperation } from "@/components/ui/use-operation";
+import { type Operation, useHydrated, useOperation } from "@/components/ui/use-operation";
 import type { MemoryView } from "@/lib/domain/memory";
 
 type Forget = Operation<{ memoryId: string }>;

@@ -1,12 +1,34 @@
 "use client";
 
 import { Bell, BellOff } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useState, useSyncExternalStore } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { ErrorNotice } from "@/components/ui/notice";
-import { useHydrated } from "@/components/ui/use-hydrated";
-import { setAlertsOn, useAlertsOn } from "./use-alerts-on";
+import { useHydrated } from "@/components/ui/use-operation";
+
+const keyOf = (personId: string): string => `alerts-${personId}`;
+
+/** Other tabs hear of a change from the browser, and this one from `setAlertsOn`. */
+function subscribe(listener: () => void): () => void {
+  addEventListener("storage", listener);
+  return () => removeEventListener("storage", listener);
+}
+
+function setAlertsOn(personId: string, on: boolean): void {
+  if (on) localStorage.setItem(keyOf(personId), "on");
+  else localStorage.removeItem(keyOf(personId));
+  dispatchEvent(new Event("storage"));
+}
+
+/** Whether this person has asked this browser for notifications, and it allows them. */
+export function useAlertsOn(personId: string): boolean {
+  return useSyncExternalStore(
+    subscribe,
+    () => globalThis.Notification?.permission === "granted" && localStorage.getItem(keyOf(personId)) !== null,
+    () => false,
+  );
+}
 
 /** Says what stands in the way, if anything does. */
 async function tryNotifying(): Promise<string | undefined> {

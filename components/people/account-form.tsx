@@ -4,8 +4,7 @@ import { type ComponentProps, type FormEvent, type ReactNode, useState } from "r
 import { Button } from "@/components/ui/button";
 import { Field, Input } from "@/components/ui/controls";
 import { ErrorNotice } from "@/components/ui/notice";
-import { useHydrated } from "@/components/ui/use-hydrated";
-import { type Operation, useOperation } from "@/components/ui/use-operation";
+import { type Operation, useHydrated, useOperation } from "@/components/ui/use-operation";
 
 export type AccountField<Name> = Pick<
   ComponentProps<"input">,

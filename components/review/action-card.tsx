@@ -1,30 +1,119 @@
-"use client";
-
+import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
-import { lazy, type ReactNode, Suspense, useDeferredValue, useRef } from "react";
+import { lazy, type ReactNode, Suspense, useDeferredValue, useEffect, useRef, useState } from "react";
 import { useCommands } from "@/components/commands/commands";
 import { JsonDiff } from "@/components/content/json-diff";
 import { LongText } from "@/components/content/long-text";
+import { JsonText, ValueView } from "@/components/content/value-view";
 import { VisibleText } from "@/components/content/visible-text";
 import { RewriteWarning } from "@/components/forks/rewritten";
+import { queries } from "@/components/live/queries";
+import { Button } from "@/components/ui/button";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
-import { Section } from "@/components/ui/section";
+import { Section } from "@/components/ui/page-frame";
 import type { ActionView } from "@/lib/domain/action";
+import { shapeOf } from "@/lib/domain/form/field-shape";
+import type { JsonObject } from "@/lib/domain/json";
 import { type ActionContext, awaitsPerson } from "@/lib/domain/review";
-import { ActionArguments } from "./action-arguments";
-import { ActionHeader } from "./action-header";
-import { ActionOutcome } from "./action-outcome";
-import { ActionPreview } from "./action-preview";
+import { ActionHeader, ForkWarning } from "./action-header";
+import { ActionOutcome, AttemptList, areNotable, Contradiction } from "./action-outcome";
 import { ActionReasons } from "./action-reasons";
-import { AttemptList, areNotable, Contradiction } from "./attempt-list";
 import { DecisionBar, type Keys, ResolutionBar } from "./decision-bar";
 import { DecisionRecord, WhoDecided } from "./decision-record";
 import { FileChanges } from "./file-changes";
-import { ForkWarning } from "./fork-warning";
-import { UnsentDraft } from "./unsent-draft";
-import { useEdit } from "./use-edit";
-import type { ReviewOperations } from "./use-review";
-import { type OnDecided, useReview } from "./use-review";
+import { type OnDecided, type Review, type ReviewOperations, useEdit, useReview } from "./use-review";
+
+function ActionArguments({ action }: { action: ActionView }): ReactNode {
+  const [raw, setRaw] = useState(false);
+  const args = action.currentArgs;
+  const isQuestion = action.kind === "question";
+  // A question that is only text is its own summary.
+  if (isQuestion && Object.values(args).every((value) => value === action.summary)) return null;
+  return (
+    <Section
+      title={isQuestion ? "Details" : action.edited ? "Arguments, as edited" : "Arguments"}
+      aside={
+        <Button variant="ghost" size="small" className="-my-1.5" onClick={() => setRaw(!raw)}>
+          {raw ? "Show as fields" : "Show raw call"}
+        </Button>
+      }
+    >
+      {raw ? (
+        <div className="rounded-lg border bg-subtle px-3 py-2">
+          <JsonText value={{ tool: action.tool, args }} />
+        </div>
+      ) : (
+        <ValueView
+          value={args}
+          shape={shapeOf((!isQuestion && !action.inputArgs && action.schema) || undefined, args)}
+        />
+      )}
+    </Section>
+  );
+}
+
+type ActionPreviewProps = { review: Review; edited: JsonObject | undefined };
+
+/** The rule's own before and after. It loads apart from the card, and follows an edit as it is typed. */
+function ActionPreview({ review: { action, previewId }, edited }: ActionPreviewProps): ReactNode {
+  const { data, error, isPlaceholderData, refetch } = useQuery(queries.preview(action, edited));
+  useEffect(() => {
+    previewId.current = data?.id ?? null;
+  }, [previewId, data]);
+  return (
+    <Section title="Preview" aside={isPlaceholderData && "Updating…"}>
+      {data ? (
+        <JsonDiff before={data.before} after={data.after} same="The preview shows no change." />
+      ) : error ? (
+        <Notice
+          action={
+            <Button size="small" onClick={() => refetch()}>
+              Try again
+            </Button>
+          }
+        >
+          No preview: <VisibleText text={error.message} />
+        </Notice>
+      ) : (
+        <p className="rounded-lg border border-dashed px-3 py-2 text-muted">Loading the preview…</p>
+      )}
+    </Section>
+  );
+}
+
+/** What a person had prepared when someone else, or the clock, settled the action. */
+function UnsentDraft({ review: { action, draft, busy, discard } }: { review: Review }): ReactNode {
+  const texts = [...new Set([draft.reason, draft.response])].filter((text): text is string => Boolean(text));
+  if (action.status === "pending" || busy || (!draft.edit && texts.length === 0)) return null;
+  const settled = action.status !== "expired" && action.status !== "cancelled";
+  const decision = settled ? action.decisions.at(-1) : undefined;
+  return (
+    <div className="rounded-lg border border-warn/40 p-3">
+      <Section
+        title="Your unsent draft"
+        aside={
+          <Button size="small" onClick={discard}>
+            Discard
+          </Button>
+        }
+      >
+        <p role="alert">
+          {decision ? <WhoDecided decision={decision} /> : "This ended"} before you sent yours.
+        </p>
+        {draft.edit && (
+          <JsonDiff
+            before={action.inputArgs ?? action.proposedArgs}
+            after={draft.edit.form.value}
+            same="No changes."
+          />
+        )}
+        {texts.map((text) => (
+          <LongText key={text} text={text} className="border-line-strong border-l-2 pl-3" />
+        ))}
+      </Section>
+    </div>
+  );
+}
 
 const EditForm = lazy(() => import("./edit-form"));
 

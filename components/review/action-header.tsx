@@ -4,11 +4,28 @@ import type { ReactNode } from "react";
 import { LongText } from "@/components/content/long-text";
 import { VisibleText } from "@/components/content/visible-text";
 import { Badge } from "@/components/ui/badge";
+import { Notice } from "@/components/ui/notice";
 import { Time } from "@/components/ui/time";
 import type { ActionView } from "@/lib/domain/action";
 import { type ActionContext, awaitsPerson } from "@/lib/domain/review";
-import { EditedBadge } from "./edited-badge";
-import { StatusBadge } from "./status-badge";
+import { EditedBadge, StatusBadge } from "./status-badge";
+
+export function ForkWarning({ ran }: { ran: ActionContext["ranInRelative"] }): ReactNode {
+  if (!ran) return null;
+  const verb = { succeeded: "already ran", approved: "is about to run", running: "is running" }[
+    ran.status as string
+  ];
+  return (
+    <Notice tone="warn">
+      {ran.sameArgs ? "This same call" : "This call, with other arguments,"} {verb ?? "may have run"} in{" "}
+      {ran.inSource ? "the thread that this one was forked from" : "another fork of this conversation"}:{" "}
+      <Link href={`/inbox/${ran.id}`} prefetch={false} className="underline">
+        <VisibleText text={ran.summary} />
+      </Link>
+      . A fork undoes nothing, so approving would do it a second time.
+    </Notice>
+  );
+}
 
 type Props = { action: ActionView; batch: ActionContext["batch"]; large: boolean };
 

@@ -3,9 +3,53 @@ import type { ReactNode } from "react";
 import { LongText } from "@/components/content/long-text";
 import { ResultView } from "@/components/content/result-view";
 import { Notice } from "@/components/ui/notice";
-import { Section } from "@/components/ui/section";
+import { Section } from "@/components/ui/page-frame";
 import { Time } from "@/components/ui/time";
-import type { ActionStatus, ActionView } from "@/lib/domain/action";
+import type { ActionStatus, ActionView, AttemptView } from "@/lib/domain/action";
+import { StatusBadge } from "./status-badge";
+
+type Attempts = Omit<AttemptView, "endedAt">[];
+
+/** One attempt that ended in the usual way needs no list. */
+export const areNotable = (attempts: Attempts): boolean =>
+  attempts.length > 1 || attempts.some(({ late }) => late);
+
+function contradictionOf(status: ActionStatus, attempts: Attempts): string | undefined {
+  const { status: reported, late } = attempts.at(-1) ?? {};
+  if (attempts.slice(0, -1).some((attempt) => attempt.status === "succeeded"))
+    return "An earlier attempt turned out to have succeeded, so the effect may have happened twice.";
+  if (late && status === "failed" && reported === "succeeded")
+    return "The tool reported success after a person had said that it did not happen. The agent was told that it did not.";
+  if (late && status === "succeeded" && reported === "failed")
+    return "The tool reported a failure after a person had said that it happened. The agent was told that it did.";
+}
+
+/** Says so if a late result goes against what people found. */
+export function Contradiction({ status, attempts }: { status: ActionStatus; attempts: Attempts }): ReactNode {
+  const text = contradictionOf(status, attempts);
+  return text && <Notice tone="bad">{text}</Notice>;
+}
+
+/** `shown` is an outcome that the page already has. */
+export function AttemptList({ attempts, shown }: { attempts: Attempts; shown?: string | null }): ReactNode {
+  return (
+    <ol className="space-y-2">
+      {attempts.map(({ attempt, status, late, outcome, startedAt }) => (
+        <li key={attempt} className="space-y-1">
+          <p className="flex flex-wrap items-center gap-2">
+            <span className="font-medium">Attempt {attempt}</span>
+            <StatusBadge status={status} />
+            <span className="text-muted">
+              started <Time at={startedAt} />
+              {late && ", reported late"}
+            </span>
+          </p>
+          {outcome && outcome !== shown && <ResultView text={outcome} />}
+        </li>
+      ))}
+    </ol>
+  );
+}
 
 const UNDER_WAY: Partial<Record<ActionStatus, string>> = {
   approved: "Waiting for a worker to start it.",

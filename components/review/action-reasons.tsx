@@ -6,7 +6,7 @@ import { ResultView } from "@/components/content/result-view";
 import { VisibleText } from "@/components/content/visible-text";
 import { Rewritten, RewrittenBadge } from "@/components/forks/rewritten";
 import { Disclosure } from "@/components/ui/disclosure";
-import { Section } from "@/components/ui/section";
+import { Section } from "@/components/ui/page-frame";
 import type { ActionView } from "@/lib/domain/action";
 import type { ActionContext } from "@/lib/domain/review";
 import { oneLine, plural } from "@/lib/domain/text";

@@ -7,16 +7,14 @@ import { VisibleText } from "@/components/content/visible-text";
 import { emitSignal } from "@/components/live/connect";
 import { Button, SEND_KEYS } from "@/components/ui/button";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
-import { useHydrated } from "@/components/ui/use-hydrated";
-import { useOperation } from "@/components/ui/use-operation";
+import { useHydrated, useOperation } from "@/components/ui/use-operation";
 import type { ActionView, Resolution } from "@/lib/domain/action";
 import { describeApprovals } from "@/lib/domain/receipt";
 import type { Forecast } from "@/lib/domain/review";
 import { oneLine } from "@/lib/domain/text";
-import { RejectForm } from "./reject-form";
-import { RespondForm } from "./respond-form";
-import { type Edit, surpriseOf } from "./use-edit";
+import { RejectForm, RespondForm } from "./decision-forms";
 import type { Review, ReviewOperations } from "./use-review";
+import { type Edit, surpriseOf } from "./use-review";
 import { useSeen } from "./use-seen";
 
 function Consequences({ action, forecast }: { action: ActionView; forecast: Forecast }): ReactNode {

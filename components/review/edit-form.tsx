@@ -3,10 +3,9 @@ import { JsonDiff } from "@/components/content/json-diff";
 import { SchemaForm } from "@/components/schema-form/schema-form";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
-import { Section } from "@/components/ui/section";
-import { DecisionForm } from "./decision-form";
-import type { Edit } from "./use-edit";
-import type { Review } from "./use-review";
+import { Section } from "@/components/ui/page-frame";
+import { DecisionForm } from "./decision-forms";
+import type { Edit, Review } from "./use-review";
 
 function focusFirstError(id: string): void {
   document.getElementById(id)?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
+import { TextDiff } from "@/components/content/json-diff";
 import { LongText } from "@/components/content/long-text";
-import { TextDiff } from "@/components/content/text-diff";
 import { VisibleText } from "@/components/content/visible-text";
 import { Notice } from "@/components/ui/notice";
-import { Section } from "@/components/ui/section";
+import { Section } from "@/components/ui/page-frame";
 import { fileAfter } from "@/lib/domain/diff/file-after";
 import type { JsonObject } from "@/lib/domain/json";
 import type { FileSnapshot } from "@/lib/domain/review";

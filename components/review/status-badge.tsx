@@ -1,6 +1,17 @@
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
-import type { ActionStatus } from "@/lib/domain/action";
+import type { ActionStatus, ActionView } from "@/lib/domain/action";
+
+export function EditedBadge({
+  edited,
+  summaryOutdated,
+}: Pick<ActionView, "edited" | "summaryOutdated">): ReactNode {
+  return (
+    edited && (
+      <Badge tone="accent">{summaryOutdated ? "Edited after this summary was written" : "Edited"}</Badge>
+    )
+  );
+}
 
 export const STATUS_LOOKS: Record<ActionStatus, { label: string; tone: Tone }> = {
   pending: { label: "Pending", tone: "warn" },

@@ -9,8 +9,7 @@ import { hasProblems, setValue, typedAt } from "@/lib/domain/form/form-state";
 import { spellInvisible } from "@/lib/domain/invisible-characters";
 import type { Json, JsonObject } from "@/lib/domain/json";
 import { hasMoreValuesThan, type JsonPath } from "@/lib/domain/json-path";
-import { FormContext, type FormHandle, useFormField } from "./form-context";
-import { JsonControl, ValueControl } from "./value-control";
+import { FormContext, type FormHandle, JsonControl, useFormField, ValueControl } from "./value-control";
 
 const MAX_DEPTH = 5;
 const MAX_FIELDS = 200;

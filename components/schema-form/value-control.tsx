@@ -1,8 +1,10 @@
-import { type ReactNode, useState } from "react";
+import { createContext, type ReactNode, use, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { type ControlProps, Input, Select, Textarea } from "@/components/ui/controls";
+import type { FieldError } from "@/lib/domain/errors";
 import type { FieldShape } from "@/lib/domain/form/field-shape";
 import {
+  type FormState,
   jsonTextAt,
   keepLineBreaks,
   setValue,
@@ -13,8 +15,18 @@ import {
 import { readNumber } from "@/lib/domain/form/read-number";
 import { spellInvisible } from "@/lib/domain/invisible-characters";
 import { type Json, jsonEqual } from "@/lib/domain/json";
-import type { JsonPath } from "@/lib/domain/json-path";
-import { useFormField } from "./form-context";
+import { type JsonPath, samePath } from "@/lib/domain/json-path";
+
+export type FormHandle = { form: FormState; errors: FieldError[]; onChange(form: FormState): void };
+
+export const FormContext = createContext<FormHandle | null>(null);
+
+export function useFormField(path: JsonPath): FormHandle & { error: string | undefined } {
+  const handle = use(FormContext);
+  if (!handle) throw new Error("A field must be inside a SchemaForm.");
+  const fromServer = handle.errors.find((error) => samePath(error.path, path))?.message;
+  return { ...handle, error: typedAt(handle.form, path)?.problem ?? fromServer };
+}
 
 type Props = { path: JsonPath; shape: FieldShape; value: Json; control: ControlProps };
 

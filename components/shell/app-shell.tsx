@@ -18,14 +18,13 @@ import { ThreadLinks } from "@/components/chat/thread-links";
 import { useSignals } from "@/components/live/connect";
 import { useIsBehind, useLive, useRenderAgain } from "@/components/live/live-provider";
 import { queries } from "@/components/live/queries";
-import { useAlertsOn } from "@/components/notifications/use-alerts-on";
+import { useAlertsOn } from "@/components/notifications/alert-switch";
 import type { ThreadOperations } from "@/components/threads/open-thread-menu";
 import type { Operation } from "@/components/ui/use-operation";
 import { type Actor, can } from "@/lib/domain/people";
 import type { QueueTop } from "@/lib/domain/queue";
 import type { ShellView } from "@/lib/domain/views";
-import { Account } from "./account";
-import { type Place, Sidebar } from "./sidebar";
+import { Account, type Place, Sidebar } from "./sidebar";
 
 /**
  * Puts a prefix before the page's title. Next.js removes a title before the next page's has arrived, so this also

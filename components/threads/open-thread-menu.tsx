@@ -2,9 +2,8 @@ import { useRouter } from "next/navigation";
 import { DropdownMenu } from "radix-ui";
 import { type FormEvent, type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
-import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { Field, Input } from "@/components/ui/controls";
-import { Dialog } from "@/components/ui/dialog";
+import { ConfirmDialog, Dialog } from "@/components/ui/dialog";
 import { type Operation, useOperation } from "@/components/ui/use-operation";
 import type { ThreadView } from "@/lib/domain/thread";
 

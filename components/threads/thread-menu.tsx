@@ -1,9 +1,7 @@
-"use client";
-
 import { Ellipsis } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { Button } from "@/components/ui/button";
-import { useHydrated } from "@/components/ui/use-hydrated";
+import { useHydrated } from "@/components/ui/use-operation";
 import type { ThreadMenuProps } from "./open-thread-menu";
 
 const OpenThreadMenu = lazy(() => import("./open-thread-menu"));

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { TextDiff } from "@/components/content/text-diff";
+import { TextDiff } from "@/components/content/json-diff";
 import { VisibleText } from "@/components/content/visible-text";
 import { Disclosure } from "@/components/ui/disclosure";
 import type { FileChange } from "@/lib/domain/timeline";

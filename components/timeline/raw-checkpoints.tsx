@@ -6,9 +6,8 @@ import { queries } from "@/components/live/queries";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Disclosure } from "@/components/ui/disclosure";
-import { ErrorNotice } from "@/components/ui/notice";
-import { Pending } from "@/components/ui/pending";
-import { Section } from "@/components/ui/section";
+import { ErrorNotice, Pending } from "@/components/ui/notice";
+import { Section } from "@/components/ui/page-frame";
 import { Time } from "@/components/ui/time";
 import type { RawCheckpoint } from "@/lib/domain/timeline";
 

@@ -1,19 +1,48 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { CallResult } from "@/components/content/call-result";
 import { LongText } from "@/components/content/long-text";
 import { Markdown } from "@/components/content/markdown";
+import { CallResult } from "@/components/content/result-view";
 import { ValueView } from "@/components/content/value-view";
 import { VisibleText } from "@/components/content/visible-text";
 import { FileChip } from "@/components/files/file-chip";
 import { Rewritten } from "@/components/forks/rewritten";
 import { DecisionRecord } from "@/components/review/decision-record";
 import { StatusBadge } from "@/components/review/status-badge";
-import { Section } from "@/components/ui/section";
-import { Shortfall } from "@/components/usage/shortfall";
-import { StepUsage } from "@/components/usage/usage-figures";
+import { Section } from "@/components/ui/page-frame";
+import { Shortfall, StepUsage } from "@/components/usage/usage-figures";
 import type { ActionView } from "@/lib/domain/action";
+import { callGist } from "@/lib/domain/call-gist";
+import { formatDuration } from "@/lib/domain/format-time";
 import type { StepView } from "@/lib/domain/step";
+import { oneLine, plural } from "@/lib/domain/text";
+import type { Spent } from "@/lib/domain/turns";
+
+const LINE = 160;
+
+export function stepTitle(step: StepView): string {
+  if (step.kind === "user") return `${step.author.name} wrote`;
+  if (step.kind === "model") return step.parentId === null ? "The model's reply" : "The subagent's reply";
+  return step.tool === "task" ? `Subagent ${String(step.args.subagent_type)}` : `Call of ${step.tool}`;
+}
+
+/** One line that says what the step was. `calls` are the tools that a reply called. */
+export function stepLine(step: StepView, calls: string[] = []): string {
+  if (step.kind === "tool") return oneLine(step.actions[0]?.summary ?? callGist(step.tool, step.args), LINE);
+  const proposal = calls.length > 0 ? `Proposed ${[...new Set(calls)].join(", ")}` : "No text";
+  return oneLine(step.text, LINE) || proposal;
+}
+
+/** Time in the model, in tools and waiting for a person, each apart. */
+export function spentWords({ modelMs, toolMs, waitingMs, tokens }: Spent): string {
+  const parts = [
+    modelMs > 0 && `model ${formatDuration(modelMs)}`,
+    toolMs > 0 && `tools ${formatDuration(toolMs)}`,
+    waitingMs > 0 && `waited ${formatDuration(waitingMs)}`,
+    tokens > 0 && plural(tokens, "token"),
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
 
 export function ActionRecord({ action }: { action: ActionView }): ReactNode {
   return (

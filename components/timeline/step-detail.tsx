@@ -1,17 +1,133 @@
+import { useQuery } from "@tanstack/react-query";
 import { ArrowLeft, GitFork } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import { JsonDiff } from "@/components/content/json-diff";
+import { LongText, ShowMore } from "@/components/content/long-text";
+import { ValueView } from "@/components/content/value-view";
 import { VisibleText } from "@/components/content/visible-text";
+import { FileList } from "@/components/files/file-viewer";
+import { TodoList } from "@/components/files/todo-list";
+import { RewrittenBadge } from "@/components/forks/rewritten";
+import { queries } from "@/components/live/queries";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { CopyButton } from "@/components/ui/copy-button";
+import { Disclosure } from "@/components/ui/disclosure";
+import { Pending } from "@/components/ui/notice";
+import { Section } from "@/components/ui/page-frame";
 import { Time } from "@/components/ui/time";
-import { useHydrated } from "@/components/ui/use-hydrated";
+import { useHydrated } from "@/components/ui/use-operation";
 import type { StepView } from "@/lib/domain/step";
+import { plural } from "@/lib/domain/text";
+import type { StateMessage, StateView } from "@/lib/domain/timeline";
 import { spentOn } from "@/lib/domain/turns";
-import { StepContent } from "./step-content";
+import { FileDiffs } from "./file-diffs";
+import { StepContent, spentWords, stepTitle } from "./step-content";
 import type { RowHandlers } from "./step-row";
-import { StepState } from "./step-state";
-import { spentWords, stepTitle } from "./step-words";
+
+const ROLES: Record<string, string> = { human: "User", ai: "Model", tool: "Tool", system: "System" };
+
+function MessageList({ messages }: { messages: StateMessage[] }): ReactNode {
+  return (
+    <ol className="space-y-1.5">
+      {messages.map(({ index, role, text, calls, rewrittenBy }) => (
+        <li key={index} className="flex gap-2">
+          <span className="w-12 shrink-0 text-muted text-xs leading-5">{ROLES[role] ?? role}</span>
+          <div className="min-w-0">
+            <RewrittenBadge by={rewrittenBy} />
+            <LongText text={text} limit={240} />
+            {calls.length > 0 && (
+              <code className="text-muted text-xs wrap-anywhere">
+                calls <VisibleText text={calls.join(", ")} />
+              </code>
+            )}
+          </div>
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+type Place = { threadId: string; stepId: string };
+
+function EarlierMessages({ before, ...place }: Place & { before: number }): ReactNode {
+  const query = useQuery(queries.earlierState(place.threadId, place.stepId, before));
+  if (!query.data) return <Pending what="the messages" query={query} />;
+  return <StateMessages {...place} messages={query.data.messages} />;
+}
+
+/** The newest messages of a state, and earlier ones on request. */
+function StateMessages({ messages, ...place }: Place & { messages: StateMessage[] }): ReactNode {
+  const [expanded, setExpanded] = useState(false);
+  const earlier = messages[0]?.index ?? 0;
+  return (
+    <div className="space-y-1.5">
+      {expanded && <EarlierMessages {...place} before={earlier} />}
+      {!expanded && earlier > 0 && (
+        <ShowMore onClick={() => setExpanded(true)}>
+          Show more of the {plural(earlier, "earlier message")}
+        </ShowMore>
+      )}
+      <MessageList messages={messages} />
+    </div>
+  );
+}
+
+function Changes({ messages, removedMessages, files, before, after }: StateView["changes"]): ReactNode {
+  const hasKeys = Object.keys({ ...before, ...after }).length > 0;
+  if (messages.length + removedMessages + files.length === 0 && !hasKeys)
+    return <p className="text-muted">Nothing yet.</p>;
+  return (
+    <>
+      {messages.length > 0 && (
+        <Disclosure summary={`Added ${plural(messages.length, "message")}`}>
+          <MessageList messages={messages} />
+        </Disclosure>
+      )}
+      {removedMessages > 0 && <p className="text-muted">Removed {plural(removedMessages, "message")}</p>}
+      <FileDiffs changes={files} words={{ added: "added", removed: "deleted" }} />
+      {hasKeys && <JsonDiff before={before} after={after} same="" />}
+    </>
+  );
+}
+
+/** What the step changed, and all that its agent or subagent had just after it. */
+function StepState({ threadId, step }: { threadId: string; step: StepView }): ReactNode {
+  const query = useQuery(queries.state(threadId, step));
+  const state = query.data;
+  if (!state) return <Pending what="the state" query={query} />;
+  const { messages, messageCount, files, todos, custom } = state;
+  const customCount = Object.keys(custom).length;
+  return (
+    <>
+      <Section title="What this step changed">
+        <Changes {...state.changes} />
+      </Section>
+      <Section title={step.parentId === null ? "The state after it" : "The subagent's state after it"}>
+        <div>
+          <Disclosure summary={plural(messageCount, "message")}>
+            <StateMessages threadId={threadId} stepId={step.id} messages={messages} />
+          </Disclosure>
+          {files.length > 0 && (
+            <Disclosure summary={plural(files.length, "file")} startOpen={files.length < 10}>
+              <FileList threadId={threadId} stepId={step.id} files={files} />
+            </Disclosure>
+          )}
+          {todos.length > 0 && (
+            <Disclosure summary={plural(todos.length, "todo")} startOpen>
+              <TodoList todos={todos} />
+            </Disclosure>
+          )}
+          {customCount > 0 && (
+            <Disclosure summary={plural(customCount, "other key")}>
+              <ValueView value={custom} />
+            </Disclosure>
+          )}
+        </div>
+      </Section>
+    </>
+  );
+}
 
 type Props = Pick<RowHandlers, "onFork"> & { threadId: string; step: StepView; onBack(): void };
 

@@ -1,15 +1,71 @@
 import clsx from "clsx";
-import { type KeyboardEvent, memo, type ReactNode, useEffect, useMemo, useRef } from "react";
+import { type KeyboardEvent, memo, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { useCommands } from "@/components/commands/commands";
+import { readNow } from "@/components/live/live-provider";
+import { queries } from "@/components/live/queries";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Time } from "@/components/ui/time";
+import { useOperation } from "@/components/ui/use-operation";
+import type { ErrorBody } from "@/lib/domain/errors";
+import type { Page } from "@/lib/domain/page";
 import { nestSteps, type StepNode, type StepView } from "@/lib/domain/step";
-import { readingOrder, spentOn, type Turn, toRows, toTurns } from "@/lib/domain/turns";
+import { mergeSteps, readingOrder, spentOn, type Turn, toRows, toTurns } from "@/lib/domain/turns";
+import { spentWords } from "./step-content";
 import { type RowHandlers, StepRow } from "./step-row";
-import { spentWords } from "./step-words";
-import type { StepWindow } from "./use-step-window";
+
+type Loaded = { steps: StepView[]; hasEarlier: boolean; hasLater: boolean };
+
+export type StepWindow = Loaded & {
+  load(side: "earlier" | "later"): Promise<void>;
+  busy: boolean;
+  error: ErrorBody | null;
+};
+
+const whole = (page: Page<StepView>): Loaded => ({
+  steps: page.items,
+  hasEarlier: page.next !== null,
+  hasLater: false,
+});
+
+/** The window takes in the newest page if the two touch. Otherwise it stays where the person is reading. */
+function withLatest(loaded: Loaded, latest: Page<StepView>): Loaded {
+  const touches = latest.next === null || (loaded.steps.at(-1)?.seq ?? 0) >= (latest.items[0]?.seq ?? 0);
+  if (!touches) return { ...loaded, hasLater: true };
+  return {
+    steps: mergeSteps(loaded.steps, latest.items),
+    hasEarlier: loaded.hasEarlier && latest.next !== null,
+    hasLater: false,
+  };
+}
+
+/** An unbroken run of a thread's steps, which grows at either end. `latest` is new with each change to the thread. */
+export function useStepWindow(
+  threadId: string,
+  latest: Page<StepView>,
+  around: Page<StepView> | null,
+): StepWindow {
+  const [state, setState] = useState(() => ({ latest, loaded: withLatest(whole(around ?? latest), latest) }));
+  if (state.latest !== latest) setState({ latest, loaded: withLatest(state.loaded, latest) });
+  const { run, busy, error } = useOperation(readNow<Page<StepView>>);
+
+  async function load(side: "earlier" | "later"): Promise<void> {
+    const { steps } = state.loaded;
+    const result = await run(queries[`${side}Steps`](threadId, steps.at(side === "earlier" ? 0 : -1)?.seq));
+    if (!result?.ok) return;
+    const { items, next } = result.value;
+    setState(({ latest, loaded }) => {
+      const hasEarlier = side === "earlier" ? next !== null : loaded.hasEarlier;
+      return {
+        latest,
+        loaded: withLatest({ ...loaded, hasEarlier, steps: mergeSteps(loaded.steps, items) }, latest),
+      };
+    });
+  }
+
+  return { ...state.loaded, load, busy, error };
+}
 
 /** `selectedId` is set only for the turn that holds the selection. */
 type TurnViewProps = RowHandlers & { turn: Turn; threadId: string; selectedId: string | undefined };

@@ -9,7 +9,7 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { rewriterOf, type StepView, type ToolStep } from "@/lib/domain/step";
 import { spentOn } from "@/lib/domain/turns";
-import { spentWords, stepLine } from "./step-words";
+import { spentWords, stepLine } from "./step-content";
 
 const ICONS = { user: User, model: Sparkles, tool: Wrench };
 

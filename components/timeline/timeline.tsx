@@ -11,13 +11,12 @@ import type { Fork } from "@/components/forks/fork-ways";
 import { useLive } from "@/components/live/live-provider";
 import { queries } from "@/components/live/queries";
 import type { ThreadOperations } from "@/components/threads/open-thread-menu";
-import { useHydrated } from "@/components/ui/use-hydrated";
+import { useHydrated } from "@/components/ui/use-operation";
 import type { Page } from "@/lib/domain/page";
 import type { StepView } from "@/lib/domain/step";
 import type { TimelineView } from "@/lib/domain/views";
 import { StepDetail } from "./step-detail";
-import { StepList } from "./step-list";
-import { useStepWindow } from "./use-step-window";
+import { StepList, useStepWindow } from "./step-list";
 
 const RawCheckpoints = lazy(() => import("./raw-checkpoints"));
 

@@ -4,7 +4,42 @@ import clsx from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Primitive } from "radix-ui";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
+import type { ErrorBody } from "@/lib/domain/errors";
 import { Button } from "./button";
+import { ErrorNotice } from "./notice";
+
+type ConfirmDialogProps = {
+  title: string;
+  consequence: string;
+  verb: string;
+  busy: boolean;
+  error: ErrorBody | null;
+  onConfirm(): void;
+  onClose(): void;
+};
+
+/** Asks before a change that cannot be taken back. */
+export function ConfirmDialog({
+  title,
+  consequence,
+  verb,
+  busy,
+  error,
+  onConfirm,
+  onClose,
+}: ConfirmDialogProps): ReactNode {
+  return (
+    <Dialog title={title} description={consequence} onClose={onClose}>
+      <ErrorNotice error={error} />
+      <div className="flex justify-end gap-2">
+        <Button onClick={onClose}>Cancel</Button>
+        <Button variant="danger" aria-disabled={busy} onClick={onConfirm}>
+          {verb}
+        </Button>
+      </div>
+    </Dialog>
+  );
+}
 
 type Props = {
   title: string;

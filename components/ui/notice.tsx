@@ -2,6 +2,24 @@ import clsx from "clsx";
 import { Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { TONES, type Tone } from "./badge";
+import { Button } from "./button";
+
+type PendingProps = { what: string; query: { error: Error | null; refetch(): unknown } };
+
+/** Stands in for something that is still being read, or could not be. */
+export function Pending({ what, query: { error, refetch } }: PendingProps): ReactNode {
+  if (!error) return <p className="text-muted">Reading {what}…</p>;
+  const again = (
+    <Button size="small" onClick={() => refetch()}>
+      Try again
+    </Button>
+  );
+  return (
+    <Notice tone="bad" role="alert" action={again}>
+      Could not read {what}. {error.message}
+    </Notice>
+  );
+}
 
 type Props = { tone?: Tone; role?: "alert" | "status"; action?: ReactNode; children: ReactNode };
 

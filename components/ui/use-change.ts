@@ -1,7 +1,6 @@
 import { useRouter } from "next/navigation";
 import { rereadAll } from "@/components/live/live-provider";
-import { useHydrated } from "./use-hydrated";
-import { type Operation, useOperation } from "./use-operation";
+import { type Operation, useHydrated, useOperation } from "./use-operation";
 
 type Change<Input, Output> = ReturnType<typeof useOperation<Input, Output>> & {
   disabled: boolean;

@@ -1,6 +1,17 @@
 import { unstable_isUnrecognizedActionError, unstable_rethrow } from "next/navigation";
-import { useRef, useState } from "react";
+import { useRef, useState, useSyncExternalStore } from "react";
 import type { ErrorBody, Result } from "@/lib/domain/errors";
+
+const never = (): (() => void) => () => {};
+
+/** False until the page's scripts run. A control that needs them stays disabled, rather than losing input. */
+export function useHydrated(): boolean {
+  return useSyncExternalStore(
+    never,
+    () => true,
+    () => false,
+  );
+}
 
 /** A server action, as a page hands it to a component. */
 export type Operation<Input, Output = unknown> = (input: Input) => Promise<Result<Output>>;

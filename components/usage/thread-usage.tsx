@@ -1,5 +1,3 @@
-"use client";
-
 import { Coins } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { Button } from "@/components/ui/button";

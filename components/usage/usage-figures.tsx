@@ -1,8 +1,26 @@
 import type { ReactNode } from "react";
 import { Disclosure } from "@/components/ui/disclosure";
+import { Notice } from "@/components/ui/notice";
 import { formatDuration } from "@/lib/domain/format-time";
+import type { ModelStep } from "@/lib/domain/step";
 import { plural } from "@/lib/domain/text";
 import { type Cost, formatCost, type ModelUsage, type TokenCounts, totalTokens } from "@/lib/domain/usage";
+
+const WORDS = {
+  cut_off: "This reply reached the model's output limit. Ask it to go on.",
+  filtered: "The provider's content filter stopped this reply.",
+  empty: "The model ended its turn without a reply.",
+};
+
+/** Says why a reply stops short, if it does. */
+export function Shortfall({ step: { shortfall } }: { step: ModelStep }): ReactNode {
+  if (!shortfall) return null;
+  return (
+    <div className="text-sm not-first:mt-2">
+      <Notice tone={shortfall === "empty" ? "neutral" : "warn"}>{WORDS[shortfall]}</Notice>
+    </div>
+  );
+}
 
 export function StepUsage({ usage }: { usage: ModelUsage }): ReactNode {
   return (

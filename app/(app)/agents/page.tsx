@@ -3,8 +3,7 @@ import type { ReactNode } from "react";
 import { pageActor } from "@/app/_server/page-actor";
 import { AgentList } from "@/components/agents/agent-list";
 import { SignInNotice } from "@/components/agents/sign-in-notice";
-import { PageBody } from "@/components/ui/page-body";
-import { PageHeader } from "@/components/ui/page-header";
+import { PageBody, PageHeader } from "@/components/ui/page-frame";
 import { listAgentDetails } from "@/lib/server/agents/read-agents";
 
 export const metadata: Metadata = { title: "Agents" };

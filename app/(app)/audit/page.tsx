@@ -3,17 +3,13 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { orNotFound } from "@/app/_server/or-not-found";
 import { pageActor } from "@/app/_server/page-actor";
-import { AuditFilterForm } from "@/components/audit/audit-filter-form";
+import { AuditFilterForm, NewEntries } from "@/components/audit/audit-filter-form";
 import { EntryList } from "@/components/audit/entry-list";
-import { NewEntries } from "@/components/audit/new-entries";
 import { ReceiptView } from "@/components/audit/receipt-view";
 import { VerifyButton } from "@/components/audit/verify-button";
 import { buttonClass } from "@/components/ui/button";
-import { EmptyState } from "@/components/ui/empty-state";
 import { ErrorNotice } from "@/components/ui/notice";
-import { PageBody } from "@/components/ui/page-body";
-import { PageHeader } from "@/components/ui/page-header";
-import { PageLink } from "@/components/ui/page-link";
+import { EmptyState, PageBody, PageHeader, PageLink } from "@/components/ui/page-frame";
 import { describeFields, toFieldErrors } from "@/lib/domain/errors";
 import type { Actor } from "@/lib/domain/people";
 import { getReceipt } from "@/lib/server/audit/get-receipt";
@@ -49,7 +45,7 @@ async function Results({
         <p className="text-muted">
           {answered.length > 0 ? "Actions that match, first those that ran" : "Newest first"}
         </p>
-        {!cursor && <NewEntries filters={filters} shown={items[0]?.seq ?? 0} />}
+        {!cursor && <NewEntries filters={String(new URLSearchParams(filters))} shown={items[0]?.seq ?? 0} />}
       </div>
       {receipts.map((receipt) => (
         <ReceiptView key={receipt.actionId} receipt={receipt} linked />

@@ -3,7 +3,7 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { pageActor } from "@/app/_server/page-actor";
 import { NewChat } from "@/components/chat/new-chat";
-import { EmptyState } from "@/components/ui/empty-state";
+import { EmptyState } from "@/components/ui/page-frame";
 import { can } from "@/lib/domain/people";
 import { listAgents } from "@/lib/server/agents/read-agents";
 import { create } from "./actions";

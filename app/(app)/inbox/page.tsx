@@ -2,7 +2,7 @@ import { Inbox } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { pageActor } from "@/app/_server/page-actor";
-import { EmptyState } from "@/components/ui/empty-state";
+import { EmptyState } from "@/components/ui/page-frame";
 
 export const metadata: Metadata = { title: "Inbox" };
 

@@ -3,9 +3,7 @@ import type { ReactNode } from "react";
 import { orNotFound } from "@/app/_server/or-not-found";
 import { pageActor } from "@/app/_server/page-actor";
 import { InsightsView } from "@/components/insights/insights-view";
-import { PageBody } from "@/components/ui/page-body";
-import { PageHeader } from "@/components/ui/page-header";
-import { TabLinks } from "@/components/ui/tab-links";
+import { PageBody, PageHeader, TabLinks } from "@/components/ui/page-frame";
 import { PERIODS } from "@/lib/domain/insights";
 import { getInsights, getInsightsSchema } from "@/lib/server/insights";
 

@@ -4,10 +4,7 @@ import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { pageActor } from "@/app/_server/page-actor";
 import { MemoryList } from "@/components/memory/memory-list";
-import { EmptyState } from "@/components/ui/empty-state";
-import { PageBody } from "@/components/ui/page-body";
-import { PageHeader } from "@/components/ui/page-header";
-import { PageLink } from "@/components/ui/page-link";
+import { EmptyState, PageBody, PageHeader, PageLink } from "@/components/ui/page-frame";
 import { listMemories, listMemoriesSchema } from "@/lib/server/memories";
 import { forget } from "./actions";
 

@@ -5,7 +5,7 @@ import { orNotFound } from "@/app/_server/or-not-found";
 import { pageActor } from "@/app/_server/page-actor";
 import { ComparisonView } from "@/components/forks/comparison-view";
 import { buttonClass } from "@/components/ui/button";
-import { PageHeader } from "@/components/ui/page-header";
+import { PageHeader } from "@/components/ui/page-frame";
 import { compareThreads } from "@/lib/server/forks/family";
 
 export const metadata: Metadata = { title: "Compare branches" };

@@ -2,15 +2,55 @@
 
 import { type FormEvent, type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
+import { ConfirmButton } from "@/components/ui/confirm-button";
 import { Field, Input, Select } from "@/components/ui/controls";
 import { ErrorNotice } from "@/components/ui/notice";
-import { Panel } from "@/components/ui/panel";
+import { Panel } from "@/components/ui/page-frame";
 import { ShownOnce } from "@/components/ui/shown-once";
+import { Time } from "@/components/ui/time";
 import { useChange } from "@/components/ui/use-change";
-import { useHydrated } from "@/components/ui/use-hydrated";
-import type { Operation } from "@/components/ui/use-operation";
-import { type OneTimeLink, ROLE_DESCRIPTIONS, type Role } from "@/lib/domain/people";
-import { RoleOptions } from "./role-options";
+import { type Operation, useHydrated } from "@/components/ui/use-operation";
+import { type InviteView, type OneTimeLink, ROLE_DESCRIPTIONS, ROLES, type Role } from "@/lib/domain/people";
+import { humanize } from "@/lib/domain/text";
+
+export function RoleOptions(): ReactNode {
+  return ROLES.map((role) => (
+    <option key={role} value={role}>
+      {humanize(role)}
+    </option>
+  ));
+}
+
+type InviteListProps = { invites: InviteView[]; withdraw?: Operation<{ inviteId: string }> };
+
+export function InviteList({ invites, withdraw }: InviteListProps): ReactNode {
+  if (invites.length === 0) return null;
+  return (
+    <Panel title="Open invitations">
+      <ul className="divide-y border-t">
+        {invites.map(({ id, role, email, expiresAt }) => (
+          <li key={id} className="flex items-center gap-3 py-2.5 last:pb-0">
+            <div className="min-w-0 flex-1 wrap-anywhere">
+              <p className="font-medium">{email ?? "Anyone with the link"}</p>
+              <p className="text-muted">
+                {humanize(role)} · expires <Time at={expiresAt} />
+              </p>
+            </div>
+            {withdraw && (
+              <ConfirmButton
+                verb="Withdraw"
+                subject={`the invitation for ${email ?? `one ${role}`}`}
+                consequence="Its link stops working."
+                operation={withdraw}
+                input={{ inviteId: id }}
+              />
+            )}
+          </li>
+        ))}
+      </ul>
+    </Panel>
+  );
+}
 
 type Props = { invite: Operation<{ role: Role; email?: string }, OneTimeLink> };
 
