@@ -39,7 +39,7 @@ test("a decision changes one row and the counts of every open inbox, and none re
   const [decided] = await site.propose(pay("Birch"));
   const pages: Page[] = [];
   for (let i = 0; i < INBOXES; i++) pages.push(await open(visit, "Ana", `/inbox/${kept.id}`));
-  const history = await open(visit, "Aud", `/inbox/${kept.id}?view=decided`);
+  const history = await open(visit, "Ben", `/inbox/${kept.id}?view=decided`);
   const member = await open(visit, "Mia", "/inbox");
   const made = [...pages, history, member].map(reads);
 
@@ -65,7 +65,7 @@ test("a decision changes one row and the counts of every open inbox, and none re
       const last = performance.getEntriesByType("resource").at(-1);
       return last.startTime + last.duration < performance.now() - 500;
     });
-  console.log(`${INBOXES} inboxes made ${made.flat().length} reads, all of the open card`);
+  console.log(`${INBOXES} inboxes made ${made.flat().length} reads`);
   expect([...new Set(made.flat())]).toEqual([`/views/card/${kept.id}`]);
   expect(made.at(-1)).toEqual([]);
 });
