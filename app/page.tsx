@@ -1,5 +1,5 @@
 import { redirect } from "next/navigation";
-import { pageActor } from "@/app/_server/page-actor";
+import { pageActor } from "@/app/_server/pages";
 import { can } from "@/lib/domain/people";
 import { getQueueTop } from "@/lib/server/actions/queue";
 

@@ -1,7 +1,6 @@
 "use server";
 
-import { publicAction } from "@/app/_server/server-action";
-import { signIn } from "@/app/_server/session";
+import { publicAction, signIn } from "@/app/_server/server-action";
 import { acceptInvite } from "@/lib/server/users/invites";
 import { resetPassword } from "@/lib/server/users/passwords";
 

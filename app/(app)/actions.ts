@@ -1,7 +1,6 @@
 "use server";
 
-import { publicAction, serverAction } from "@/app/_server/server-action";
-import { signOut } from "@/app/_server/session";
+import { publicAction, serverAction, signOut } from "@/app/_server/server-action";
 import { decideAction, resolveAction } from "@/lib/server/actions/decide";
 
 export const decide = serverAction(decideAction);

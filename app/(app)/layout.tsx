@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { pageActor } from "@/app/_server/page-actor";
+import { pageActor } from "@/app/_server/pages";
 import { LiveProvider } from "@/components/live/live-provider";
 import { AppShell } from "@/components/shell/app-shell";
 import { getQueueTop } from "@/lib/server/actions/queue";

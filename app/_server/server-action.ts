@@ -1,9 +1,10 @@
-import { headers } from "next/headers";
+import { parseSetCookieHeader } from "better-auth/cookies";
+import { cookies, headers } from "next/headers";
 import { unstable_rethrow } from "next/navigation";
 import { AppError, type Result } from "@/lib/domain/errors";
 import type { Actor } from "@/lib/domain/people";
 import { toErrorBody } from "@/lib/server/to-error-body";
-import { resolveActor } from "@/lib/server/users/sessions";
+import { type Credentials, closeSession, openSession, resolveActor } from "@/lib/server/users/sessions";
 
 /** A server action for people who are not signed in. Errors come back as values. */
 export function publicAction<Input, Output>(
@@ -28,4 +29,25 @@ export function serverAction<Input, Output>(
     if (!actor) throw new AppError("unauthenticated", "You are signed out. Sign in again, then retry.");
     return operation(actor, input);
   });
+}
+
+async function setCookies(lines: string[]): Promise<void> {
+  const jar = await cookies();
+  for (const [name, cookie] of lines.flatMap((line) => [...parseSetCookieHeader(line)])) {
+    jar.set(name, decodeURIComponent(cookie.value), {
+      httpOnly: true,
+      path: cookie.path,
+      secure: cookie.secure,
+      sameSite: cookie.samesite,
+      maxAge: cookie["max-age"],
+    });
+  }
+}
+
+export async function signIn(credentials: Credentials): Promise<void> {
+  await setCookies(await openSession(await headers(), credentials));
+}
+
+export async function signOut(): Promise<void> {
+  await setCookies(await closeSession(await headers()));
 }

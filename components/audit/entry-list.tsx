@@ -3,8 +3,7 @@ import type { ReactNode } from "react";
 import { ValueView } from "@/components/content/value-view";
 import { VisibleText } from "@/components/content/visible-text";
 import { Disclosure } from "@/components/ui/disclosure";
-import type { AuditEntryView } from "@/lib/domain/audit";
-import { subjectOfEntry, verbOfEntry } from "@/lib/domain/audit-wording";
+import { type AuditEntryView, subjectOfEntry, verbOfEntry } from "@/lib/domain/audit";
 import { toJsonText } from "@/lib/domain/json";
 
 /** In UTC, so that everyone who reads or prints the record sees the same. */

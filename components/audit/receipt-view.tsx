@@ -10,8 +10,7 @@ import { AttemptList, areNotable, Contradiction } from "@/components/review/acti
 import { FileChange } from "@/components/review/file-changes";
 import { EditedBadge, STATUS_LOOKS, StatusBadge } from "@/components/review/status-badge";
 import { Notice } from "@/components/ui/notice";
-import type { Receipt } from "@/lib/domain/audit";
-import { verbOfEntry } from "@/lib/domain/audit-wording";
+import { type Receipt, verbOfEntry } from "@/lib/domain/audit";
 import { spellInvisible } from "@/lib/domain/invisible-characters";
 import { jsonEqual } from "@/lib/domain/json";
 import { describeTerms, type Signature, signaturesOf, storyOf } from "@/lib/domain/receipt";

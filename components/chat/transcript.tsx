@@ -19,11 +19,17 @@ import { Section } from "@/components/ui/page-frame";
 import { Shortfall } from "@/components/usage/usage-figures";
 import type { ActionView } from "@/lib/domain/action";
 import { ATTACHMENT_FOLDER } from "@/lib/domain/attachment";
-import { callGist } from "@/lib/domain/call-gist";
 import { readJson } from "@/lib/domain/form/read-json";
 import { nestsDeeperThan } from "@/lib/domain/json";
 import { awaitsPerson } from "@/lib/domain/review";
-import { callsIn, type ModelStep, type StepNode, type ToolStep, type UserStep } from "@/lib/domain/step";
+import {
+  callGist,
+  callsIn,
+  type ModelStep,
+  type StepNode,
+  type ToolStep,
+  type UserStep,
+} from "@/lib/domain/step";
 import { plural } from "@/lib/domain/text";
 
 /** `live` is whether the thread is running, and `waits` whether the call or its subagent needs a person. */

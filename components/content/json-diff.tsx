@@ -11,8 +11,7 @@ import {
   type Span,
 } from "@/lib/domain/diff/diff-text";
 import { toVisibleJson } from "@/lib/domain/invisible-characters";
-import { type Json, nestsDeeperThan } from "@/lib/domain/json";
-import { formatPath } from "@/lib/domain/json-path";
+import { formatPath, type Json, nestsDeeperThan } from "@/lib/domain/json";
 import { plural } from "@/lib/domain/text";
 import { LongText, ShowMore } from "./long-text";
 import { VisibleText } from "./visible-text";

@@ -16,9 +16,8 @@ import { Button, buttonClass } from "@/components/ui/button";
 import type { ActionView } from "@/lib/domain/action";
 import { spellInvisible } from "@/lib/domain/invisible-characters";
 import type { Person } from "@/lib/domain/people";
-import { awaitsPerson, type PresenceState } from "@/lib/domain/review";
+import { awaitsPerson, type CardView, type PresenceState } from "@/lib/domain/review";
 import { oneLine } from "@/lib/domain/text";
-import type { CardView } from "@/lib/domain/views";
 import { useInbox } from "./inbox-context";
 
 const ARRIVAL_MS = 300;

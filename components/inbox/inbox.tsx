@@ -14,9 +14,14 @@ import { ErrorNotice } from "@/components/ui/notice";
 import { PageHeader, TabLinks } from "@/components/ui/page-frame";
 import { type Operation, useOperation } from "@/components/ui/use-operation";
 import { type QueueFilters, toFilters, toSearch } from "@/lib/domain/queue";
-import { type BulkDecision, type BulkItem, type BulkOutcome, QUEUE_VIEWS } from "@/lib/domain/review";
+import {
+  type BulkDecision,
+  type BulkItem,
+  type BulkOutcome,
+  type Facet,
+  QUEUE_VIEWS,
+} from "@/lib/domain/review";
 import { humanize } from "@/lib/domain/text";
-import type { Facet } from "@/lib/domain/views";
 import { InboxContext, useFollowOutcome } from "./inbox-context";
 import { QueueList } from "./queue-list";
 import { type Checked, useChecked, useQueue, useQueueCursor } from "./use-queue";

@@ -14,13 +14,17 @@ import {
   type ActionContext,
   awaitsPerson,
   type BulkItem,
+  type CardView,
+  type ChatView,
+  type Facet,
   type Forecast,
   type Preview,
+  type ShellView,
+  type TimelineView,
 } from "@/lib/domain/review";
 import type { StepView } from "@/lib/domain/step";
 import type { ThreadView } from "@/lib/domain/thread";
 import type { Comparison, RawCheckpoint, StateView, ThreadEffects } from "@/lib/domain/timeline";
-import type { CardView, ChatView, Facet, ShellView, TimelineView } from "@/lib/domain/views";
 
 // Everything that a page reads in the browser, each with what an event does to it.
 

@@ -7,8 +7,7 @@ import { Field } from "@/components/ui/controls";
 import { blankValue, type FieldShape, itemShape, propertiesOf, shapeOf } from "@/lib/domain/form/field-shape";
 import { hasProblems, setValue, typedAt } from "@/lib/domain/form/form-state";
 import { spellInvisible } from "@/lib/domain/invisible-characters";
-import type { Json, JsonObject } from "@/lib/domain/json";
-import { hasMoreValuesThan, type JsonPath } from "@/lib/domain/json-path";
+import { hasMoreValuesThan, type Json, type JsonObject, type JsonPath } from "@/lib/domain/json";
 import { FormContext, type FormHandle, JsonControl, useFormField, ValueControl } from "./value-control";
 
 const MAX_DEPTH = 5;

@@ -14,8 +14,7 @@ import {
 } from "@/lib/domain/form/form-state";
 import { readNumber } from "@/lib/domain/form/read-number";
 import { spellInvisible } from "@/lib/domain/invisible-characters";
-import { type Json, jsonEqual } from "@/lib/domain/json";
-import { type JsonPath, samePath } from "@/lib/domain/json-path";
+import { type Json, type JsonPath, jsonEqual, samePath } from "@/lib/domain/json";
 
 export type FormHandle = { form: FormState; errors: FieldError[]; onChange(form: FormState): void };
 

@@ -23,7 +23,7 @@ import type { ThreadOperations } from "@/components/threads/open-thread-menu";
 import type { Operation } from "@/components/ui/use-operation";
 import { type Actor, can } from "@/lib/domain/people";
 import type { QueueTop } from "@/lib/domain/queue";
-import type { ShellView } from "@/lib/domain/views";
+import type { ShellView } from "@/lib/domain/review";
 import { Account, type Place, Sidebar } from "./sidebar";
 
 /**

@@ -12,9 +12,8 @@ import { StatusBadge } from "@/components/review/status-badge";
 import { Section } from "@/components/ui/page-frame";
 import { Shortfall, StepUsage } from "@/components/usage/usage-figures";
 import type { ActionView } from "@/lib/domain/action";
-import { callGist } from "@/lib/domain/call-gist";
 import { formatDuration } from "@/lib/domain/format-time";
-import type { StepView } from "@/lib/domain/step";
+import { callGist, type StepView } from "@/lib/domain/step";
 import { oneLine, plural } from "@/lib/domain/text";
 import type { Spent } from "@/lib/domain/turns";
 

@@ -13,8 +13,8 @@ import { queries } from "@/components/live/queries";
 import type { ThreadOperations } from "@/components/threads/open-thread-menu";
 import { useHydrated } from "@/components/ui/use-operation";
 import type { Page } from "@/lib/domain/page";
+import type { TimelineView } from "@/lib/domain/review";
 import type { StepView } from "@/lib/domain/step";
-import type { TimelineView } from "@/lib/domain/views";
 import { StepDetail } from "./step-detail";
 import { StepList, useStepWindow } from "./step-list";
 

@@ -3,8 +3,8 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
-import type { Download } from "@/lib/domain/download";
 import { ERROR_STATUS } from "@/lib/domain/errors";
+import type { Download } from "@/lib/domain/page";
 import { log } from "@/lib/infra/log";
 import { toErrorBody } from "@/lib/server/to-error-body";
 

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Download } from "@/lib/domain/download";
+import type { Download } from "@/lib/domain/page";
 import type { Actor, Permission } from "@/lib/domain/people";
 
 type Method = "GET" | "POST" | "PATCH" | "DELETE";

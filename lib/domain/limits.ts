@@ -55,3 +55,8 @@ export const jsonSchema = z.custom<Json>().superRefine((value, context) => {
   const problem = pastJsonLimit(value);
   if (problem) context.addIssue({ code: "custom", ...tooLarge(problem) });
 });
+
+/** Whether the text could be one of our ids. Anything else reads as not found, without a query. */
+export function isId(text: unknown): text is string {
+  return typeof text === "string" && /^[\w-]{1,64}$/.test(text);
+}

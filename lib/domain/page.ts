@@ -31,3 +31,8 @@ export function toPage<T>(rows: T[], limit: number, cursorOf: (row: T) => string
   const last = items.at(-1);
   return { items, next: rows.length > limit && last ? String(cursorOf(last)) : null };
 }
+
+type Part = string | Uint8Array;
+
+/** A file for a person to save, which may be made as it is sent. */
+export type Download = { name: string; type: string; parts: AsyncIterable<Part> | Iterable<Part> };

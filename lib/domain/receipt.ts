@@ -1,6 +1,5 @@
 import type { ActionStatus, AttemptView, Terms } from "./action";
-import type { AuditEntryView, Receipt } from "./audit";
-import { hasOutdatedSummary } from "./audit-wording";
+import { type AuditEntryView, hasOutdatedSummary, type Receipt } from "./audit";
 import type { Json, JsonObject } from "./json";
 import type { RecordedPreview } from "./review";
 import { plural } from "./text";

@@ -1,8 +1,14 @@
 import type { ActionStatus, ActionView, DecisionView } from "./action";
+import type { AgentView } from "./agent";
 import type { ErrorBody } from "./errors";
 import type { Json, JsonObject } from "./json";
+import type { Draft } from "./live-event";
 import type { Page } from "./page";
-import type { Person } from "./people";
+import type { Actor, Person } from "./people";
+import type { StepView } from "./step";
+import type { ThreadView } from "./thread";
+import type { Branch, Versions } from "./timeline";
+import type { UsageTotal } from "./usage";
 
 /** An action without its arguments, which may be megabytes. */
 export type QueueRow = Pick<
@@ -123,3 +129,25 @@ export function awaitsPerson({ status }: { status: ActionStatus }): boolean {
 
 export const PRESENCE_STATES = ["arrived", "here", "left"] as const;
 export type PresenceState = (typeof PRESENCE_STATES)[number];
+
+// What each live page shows. The server renders it first, and the browser reads the same again.
+
+export type ShellView = { actor: Actor; recent: ThreadView[]; workerAlive: boolean; failingWebhooks: number };
+
+export type Facet = { agent: string; tool: string };
+
+export type CardView = { action: ActionView; context: ActionContext };
+
+type ThreadPage = { thread: ThreadView; usage: UsageTotal; steps: Page<StepView> };
+
+export type TimelineView = ThreadPage & { family: Branch[] };
+
+export type ChatView = ThreadPage & {
+  draft: Draft | null;
+  waiting: ActionView[];
+  /** Of the waiting actions that the reader may decide, by id. */
+  contexts: Record<string, ActionContext>;
+  /** Null if it has left the config. */
+  agent: Pick<AgentView, "demo" | "foldersOutside"> | null;
+  versions: Versions[];
+};

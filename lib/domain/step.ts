@@ -2,6 +2,8 @@ import type { ActionView } from "./action";
 import type { AttachmentView } from "./attachment";
 import type { Json, JsonObject } from "./json";
 import type { Person } from "./people";
+import { oneLine, plural } from "./text";
+import { toTodos } from "./todos";
 import type { ModelUsage } from "./usage";
 
 export type UserBody = { text: string; author: Person; attachments?: AttachmentView[] };
@@ -64,4 +66,16 @@ export function nestSteps(steps: StepView[]): StepNode[] {
 /** The tool calls of these steps and of their subagents. */
 export function callsIn(nodes: StepNode[]): ToolStep[] {
   return nodes.flatMap(({ step, children }) => (step.kind === "tool" ? [step, ...callsIn(children)] : []));
+}
+
+const LINE = 160;
+
+/** A call's arguments in one line, to stand beside the name of its tool. */
+export function callGist(tool: string, args: JsonObject): string {
+  if (tool === "write_todos") return plural(toTodos(args.todos).length, "todo");
+  const main = tool === "task" ? args.description : args.file_path;
+  const values = (main === undefined ? Object.values(args).flat() : [main]).map((value) =>
+    (typeof value === "string" ? value : JSON.stringify(value)).slice(0, LINE * 2),
+  );
+  return oneLine(values.join(", "), LINE);
 }

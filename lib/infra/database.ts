@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { Pool } from "pg";
-import type { Prisma, PrismaClient } from "./generated/client";
+import { Prisma, type PrismaClient } from "./generated/client";
+import { shortHash } from "./hash";
 import { processWide } from "./process-wide";
 
 export type Transaction = Prisma.TransactionClient;
@@ -31,7 +32,7 @@ export async function withFirstTransaction<T>(rider: Rider, work: () => Promise<
   }
 }
 
-export const hasRider = (): boolean => Boolean(riders.getStore()?.length);
+const hasRider = (): boolean => Boolean(riders.getStore()?.length);
 
 /**
  * Inside `work`, use only `tx` and wait for nothing else: the embedded database has one session, so a query
@@ -79,4 +80,111 @@ export function isOutage(error: unknown): boolean {
   return [...seen].some((one) =>
     [one?.code, one?.kind, one?.originalCode].some((code) => OUTAGE.has(code ?? "")),
   );
+}
+
+// The statements that every exchange makes go straight to the driver, one for each commit. Round trips and
+// Prisma's own work are most of what they would otherwise cost.
+
+export type Sql = Prisma.Sql;
+export const { sql, raw, empty } = Prisma;
+
+/** A statement that returns rows. With a `guard`, returning none undoes the whole commit. `done` follows it. */
+export type Part = Sql | { part: Sql; guard?: string; done?(): void };
+
+/** What `require_rows` raises. */
+const UNMET = "CS001";
+
+const clock = processWide<{ skewMs: number }>("clock").getOrCreate(() => ({ skewMs: 0 }));
+
+/** The database's time, which all processes share, as far as the latest answers have bounded it. */
+export function databaseNow(): Date {
+  return new Date(Date.now() + clock.skewMs);
+}
+
+const names = new Map<string, string>();
+
+/** No value is ever part of a statement's text, so there are only so many. */
+function nameOf(text: string): string {
+  if (!names.has(text)) names.set(text, shortHash(text));
+  return names.get(text) as string;
+}
+
+/** `pool.query` would close the connection after any error, an unmet guard included. */
+async function direct<Row>({ text, values }: Sql): Promise<Row[]> {
+  const { pool, isEmbedded } = database.get();
+  const client = await pool.connect();
+  let isBroken = false;
+  try {
+    return (await client.query({ name: isEmbedded ? undefined : nameOf(text), text, values })).rows;
+  } catch (error) {
+    isBroken = isOutage(error);
+    throw error;
+  } finally {
+    client.release(isBroken);
+  }
+}
+
+/** Runs one statement, in `tx` if there is one. A column `databaseTime` corrects `databaseNow`. */
+export async function query<Row>(statement: Sql, tx?: Transaction): Promise<Row[]> {
+  const sentAt = Date.now();
+  const rows = await (tx ? tx.$queryRaw<Row[]>(statement) : direct<Row>(statement));
+  const time = (rows[0] as { databaseTime?: Date })?.databaseTime?.getTime();
+  if (time) clock.skewMs = Math.min(Math.max(clock.skewMs, time - Date.now()), time - sentAt);
+  return rows;
+}
+
+/** Makes the parts one statement, which runs them in order. They share a snapshot, so each row may change only once. */
+export async function commit(parts: Part[], tx?: Transaction): Promise<void> {
+  if (!tx && hasRider()) return transaction((own) => commit(parts, own));
+  const all = parts.map((one) => ("part" in one ? one : { part: one }));
+  const named = all.map(({ part }, i) => sql`${raw(`p${i}`)} AS (${part})`);
+  const counts = all.map(({ guard }, i) => {
+    const count = raw(`(SELECT count(*)::int FROM p${i})`);
+    return guard ? sql`require_rows(${count}, ${guard})` : count;
+  });
+  await query(
+    sql`WITH ${Prisma.join(named)} SELECT ARRAY[${Prisma.join(counts)}], clock_timestamp() AS "databaseTime"`,
+    tx,
+  );
+  for (const { done } of all) done?.();
+}
+
+/** Whether the error is of a commit that this guard undid. */
+export function isUnmet(error: unknown, guard: string): boolean {
+  type Raised = { code?: string; detail?: string; meta?: { driverAdapterError?: { cause?: Raised } } };
+  const { code, detail } = (error as Raised)?.meta?.driverAdapterError?.cause ?? (error as Raised) ?? {};
+  return code === UNMET && detail === guard;
+}
+
+function toColumn(value: unknown): unknown {
+  if (typeof value === "string") return value.toWellFormed();
+  return value instanceof Uint8Array ? `\\x${Buffer.from(value).toString("hex")}` : value;
+}
+
+/** The names of the rows' columns, and the rows as a set of the table's type. A missing value is null. */
+export function asRows(table: string, rows: object[]): { columns: Sql; source: Sql } {
+  const given = rows.map((row) => Object.entries(row).filter(([, value]) => value !== undefined));
+  const names = new Set(given.flatMap((row) => row.map(([name]) => `"${name}"`)));
+  const json = JSON.stringify(
+    given.map((row) => Object.fromEntries(row.map(([name, value]) => [name, toColumn(value)]))),
+  );
+  return {
+    columns: raw([...names].join()),
+    source: sql`json_populate_recordset(null::${raw(table)}, ${json}::text::json)`,
+  };
+}
+
+/** No part if there are no rows. `onConflict` is the whole clause. */
+export function insert(table: string, rows: object[], onConflict = ""): Sql[] {
+  if (rows.length === 0) return [];
+  const { columns, source } = asRows(table, rows);
+  return [
+    sql`INSERT INTO ${raw(table)} (${columns}) SELECT ${columns} FROM ${source} ${raw(onConflict)} RETURNING 1`,
+  ];
+}
+
+/** An item of `SET` that gives each column its value. */
+export function assign(table: string, values: object): Sql {
+  const { columns, source } = asRows(table, [values]);
+  return sql`(${columns}) = (SELECT ${columns} FROM ${source})`;
 }

@@ -1,10 +1,11 @@
+import pg from "pg";
 import type { LiveEvent } from "@/lib/domain/live-event";
 import type { ThreadAudience } from "@/lib/domain/people";
-import type { Transaction } from "./database";
+import { query, type Sql, sql, type Transaction } from "./database";
+import { log } from "./log";
 import { processWide } from "./process-wide";
-import { query, type Sql, sql } from "./sql";
 
-export const EVENT_CHANNEL = "countersign";
+const EVENT_CHANNEL = "countersign";
 
 export type ThreadEvent = Extract<LiveEvent, { threadId: string | null }>;
 
@@ -35,4 +36,61 @@ export function threadNotice({ id, ownerId, hasActions }: ThreadAudience & { id:
 
 export async function publish(tx: Transaction, sent: Notice): Promise<void> {
   await query(notice(sent), tx);
+}
+
+const RECONNECT_MS = 500;
+
+/** Holds the process's one LISTEN connection, and makes it again whenever it breaks. */
+export async function listen(url: string): Promise<Notices & { close(): Promise<void> }> {
+  const listeners = new Set<(notice: Notice) => void>();
+  let client: pg.Client;
+  let retry: NodeJS.Timeout | undefined;
+  let closed = false;
+
+  function deliver(read: () => Notice): void {
+    try {
+      const notice = read();
+      for (const listener of listeners) listener(notice);
+    } catch (error) {
+      log.error({ err: error }, "A notice could not be delivered");
+    }
+  }
+
+  async function connect(): Promise<void> {
+    client = new pg.Client({ connectionString: url, keepAlive: true, connectionTimeoutMillis: 5_000 });
+    client.on("error", (error) => log.debug({ err: error }, "The listening connection broke"));
+    client.on("notification", ({ channel, payload = "" }) => {
+      // The embedded database sends every channel to every listener.
+      if (channel === EVENT_CHANNEL) deliver(() => JSON.parse(payload));
+    });
+    await client.connect();
+    await client.query(`LISTEN ${EVENT_CHANNEL}`);
+    client.once("end", reconnectSoon);
+  }
+
+  function reconnectSoon(): void {
+    if (closed) return;
+    retry = setTimeout(async () => {
+      try {
+        await connect();
+        deliver(() => ({ type: "reconnected" }));
+      } catch {
+        void client.end();
+        reconnectSoon();
+      }
+    }, RECONNECT_MS);
+  }
+
+  await connect();
+  return {
+    subscribe(listener) {
+      listeners.add(listener);
+      return () => listeners.delete(listener);
+    },
+    async close() {
+      closed = true;
+      clearTimeout(retry);
+      await client.end();
+    },
+  };
 }

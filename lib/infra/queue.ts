@@ -1,4 +1,4 @@
-import { type Sql, sql } from "./sql";
+import { type Sql, sql } from "./database";
 
 /** The jobs that the worker knows, with their payloads. Each reads its row, so any number of them is harmless. */
 export type Jobs = {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { AppError, parseInput } from "@/lib/domain/errors";
-import { isId } from "@/lib/domain/id";
 import { fromJsonText, isRecord } from "@/lib/domain/json";
+import { isId } from "@/lib/domain/limits";
 import type { MemoryView } from "@/lib/domain/memory";
 import { limitSchema, type Page, toPage } from "@/lib/domain/page";
 import type { Actor } from "@/lib/domain/people";

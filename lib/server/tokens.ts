@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { AppError, parseInput } from "@/lib/domain/errors";
-import { isId } from "@/lib/domain/id";
-import { LIMITS } from "@/lib/domain/limits";
+import { isId, LIMITS } from "@/lib/domain/limits";
 import { type Actor, can, requirePermission, type TokenView } from "@/lib/domain/people";
 import { oneLine } from "@/lib/domain/text";
 import { db, transaction } from "@/lib/infra/database";

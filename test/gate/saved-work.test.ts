@@ -1,11 +1,11 @@
 // What a run holds back, or remembers in place of reading, must not change what happens.
+
 import { AIMessage } from "@langchain/core/messages";
 import { interrupt } from "@langchain/langgraph";
 import { createMiddleware } from "langchain";
 import pg from "pg";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { database, db } from "@/lib/infra/database";
-import { commit, query, sql } from "@/lib/infra/sql";
+import { commit, database, db, query, sql } from "@/lib/infra/database";
 import { retryThread, stopThread } from "@/lib/server/threads/steer-thread";
 import { useApp } from "../harness/app";
 import { actionsOf, begin, decide, decideNext, pendingOf, resultsOf, run, settled } from "../harness/drive";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { commit } from "@/lib/infra/database";
 import { job } from "@/lib/infra/queue";
-import { commit } from "@/lib/infra/sql";
 import { resolveAction } from "@/lib/server/actions/decide";
 import { sendMessage } from "@/lib/server/threads/messages";
 import { retryThread, stopThread } from "@/lib/server/threads/steer-thread";

@@ -1,7 +1,6 @@
 // Shorthands for the operations, as a member who chats and a reviewer who decides.
 
-import { db } from "@/lib/infra/database";
-import { commit } from "@/lib/infra/sql";
+import { commit, db } from "@/lib/infra/database";
 import { decideAction } from "@/lib/server/actions/decide";
 import { listActions } from "@/lib/server/actions/read-actions";
 import { forkThread } from "@/lib/server/forks/fork-thread";

@@ -3,7 +3,7 @@ import { createServer, request } from "node:http";
 import { DynamicStructuredTool } from "@langchain/core/tools";
 import { NoEffectError, OutcomeUnknownError } from "countersign";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { databaseNow } from "@/lib/infra/sql";
+import { databaseNow } from "@/lib/infra/database";
 import { resolveAction } from "@/lib/server/actions/decide";
 import { getAction } from "@/lib/server/actions/read-actions";
 import { getReceipt } from "@/lib/server/audit/get-receipt";

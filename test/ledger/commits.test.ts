@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { db, transaction, withFirstTransaction } from "@/lib/infra/database";
-import { commit, insert, isUnmet, sql } from "@/lib/infra/sql";
+import { commit, db, insert, isUnmet, sql, transaction, withFirstTransaction } from "@/lib/infra/database";
 import { useApp } from "../harness/app";
 
 describe.each([true, false])("on the embedded database: %s", (embedded) => {

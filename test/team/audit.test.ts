@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { parse } from "csv-parse/sync";
 import { beforeAll, expect, test } from "vitest";
-import { subjectOfEntry } from "@/lib/domain/audit-wording";
+import { subjectOfEntry } from "@/lib/domain/audit";
 import { signaturesOf, storyOf } from "@/lib/domain/receipt";
 import { db, transaction } from "@/lib/infra/database";
 import { appendAudit } from "@/lib/server/audit/append-audit";

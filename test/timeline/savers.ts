@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { HistorySaver, historyParts } from "@/lib/agent/history/history-saver";
-import { database } from "@/lib/infra/database";
-import { commit } from "@/lib/infra/sql";
+import { commit, database } from "@/lib/infra/database";
 
 /** Our checkpointer on its own, committing each write in order as a run's journal does. */
 export function ourSaver(familyId = randomUUID()) {

@@ -1,7 +1,7 @@
 import type { Metadata } from "next";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
-import { currentActor } from "@/app/_server/page-actor";
+import { currentActor } from "@/app/_server/pages";
 import { AccountForm } from "@/components/people/account-form";
 import { SingleSignOn } from "@/components/people/single-sign-on";
 import { Notice } from "@/components/ui/notice";

@@ -1,8 +1,7 @@
 "use server";
 
 import { headers } from "next/headers";
-import { serverAction } from "@/app/_server/server-action";
-import { signIn } from "@/app/_server/session";
+import { serverAction, signIn } from "@/app/_server/server-action";
 import { AppError } from "@/lib/domain/errors";
 import { createToken, revokeToken } from "@/lib/server/tokens";
 import { changePassword } from "@/lib/server/users/passwords";

@@ -1,6 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { pageActor } from "@/app/_server/page-actor";
+import { pageActor } from "@/app/_server/pages";
 import { AlertSwitch } from "@/components/notifications/alert-switch";
 import { AccountForm } from "@/components/people/account-form";
 import { TokenForm, TokenList } from "@/components/people/tokens";

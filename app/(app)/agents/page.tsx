@@ -1,6 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { pageActor } from "@/app/_server/page-actor";
+import { pageActor } from "@/app/_server/pages";
 import { AgentList } from "@/components/agents/agent-list";
 import { SignInNotice } from "@/components/agents/sign-in-notice";
 import { PageBody, PageHeader } from "@/components/ui/page-frame";

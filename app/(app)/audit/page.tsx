@@ -1,8 +1,7 @@
 import { Download, ScrollText } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { orNotFound } from "@/app/_server/or-not-found";
-import { pageActor } from "@/app/_server/page-actor";
+import { orNotFound, pageActor } from "@/app/_server/pages";
 import { AuditFilterForm, NewEntries } from "@/components/audit/audit-filter-form";
 import { EntryList } from "@/components/audit/entry-list";
 import { ReceiptView } from "@/components/audit/receipt-view";

@@ -1,7 +1,7 @@
 import { Eye } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { pageActor } from "@/app/_server/page-actor";
+import { pageActor } from "@/app/_server/pages";
 import { NewChat } from "@/components/chat/new-chat";
 import { EmptyState } from "@/components/ui/page-frame";
 import { can } from "@/lib/domain/people";

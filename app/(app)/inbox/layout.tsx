@@ -1,6 +1,6 @@
 import { headers } from "next/headers";
 import type { ReactNode } from "react";
-import { pageActor } from "@/app/_server/page-actor";
+import { pageActor } from "@/app/_server/pages";
 import { Inbox } from "@/components/inbox/inbox";
 import { can } from "@/lib/domain/people";
 import { ROWS_AT_A_TIME, toFilters } from "@/lib/domain/queue";

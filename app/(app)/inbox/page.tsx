@@ -1,7 +1,7 @@
 import { Inbox } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { pageActor } from "@/app/_server/page-actor";
+import { pageActor } from "@/app/_server/pages";
 import { EmptyState } from "@/components/ui/page-frame";
 
 export const metadata: Metadata = { title: "Inbox" };

@@ -2,7 +2,7 @@ import { Brain } from "lucide-react";
 import type { Metadata } from "next";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
-import { pageActor } from "@/app/_server/page-actor";
+import { pageActor } from "@/app/_server/pages";
 import { MemoryList } from "@/components/memory/memory-list";
 import { EmptyState, PageBody, PageHeader, PageLink } from "@/components/ui/page-frame";
 import { listMemories, listMemoriesSchema } from "@/lib/server/memories";

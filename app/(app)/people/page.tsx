@@ -1,7 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { orNotFound } from "@/app/_server/or-not-found";
-import { pageActor } from "@/app/_server/page-actor";
+import { orNotFound, pageActor } from "@/app/_server/pages";
 import { InviteForm, InviteList } from "@/components/people/invites";
 import { PeopleList } from "@/components/people/people-list";
 import { TokenList } from "@/components/people/tokens";

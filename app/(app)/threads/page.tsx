@@ -1,6 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { pageActor } from "@/app/_server/page-actor";
+import { pageActor } from "@/app/_server/pages";
 import { ThreadList, ThreadSearch } from "@/components/threads/thread-list";
 import { PageBody, PageHeader } from "@/components/ui/page-frame";
 import { can } from "@/lib/domain/people";

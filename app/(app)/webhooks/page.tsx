@@ -1,7 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { orNotFound } from "@/app/_server/or-not-found";
-import { pageActor } from "@/app/_server/page-actor";
+import { orNotFound, pageActor } from "@/app/_server/pages";
 import { WebhookForm, WebhookList } from "@/components/notifications/webhook-list";
 import { PageBody, PageHeader } from "@/components/ui/page-frame";
 import { can } from "@/lib/domain/people";

@@ -1,8 +1,7 @@
 import { AIMessage, type BaseMessage, ToolMessage } from "@langchain/core/messages";
 import type { PendingWrite } from "@langchain/langgraph-checkpoint";
 import type { Frontier } from "@/lib/domain/frontier";
-import { CHECKPOINT_SCHEMA, database, type Transaction } from "@/lib/infra/database";
-import type { Sql } from "@/lib/infra/sql";
+import { CHECKPOINT_SCHEMA, database, type Sql, type Transaction } from "@/lib/infra/database";
 import { HistorySaver, historyParts } from "./history-saver";
 import { type Moment, messagesOf, readTuple } from "./read-state";
 import { stepIdOf } from "./step-bodies";

@@ -7,8 +7,7 @@ import type {
 } from "@langchain/langgraph-checkpoint";
 import { PostgresSaver } from "@langchain/langgraph-checkpoint-postgres";
 import type { Pool } from "pg";
-import { CHECKPOINT_SCHEMA } from "@/lib/infra/database";
-import { insert, type Sql } from "@/lib/infra/sql";
+import { CHECKPOINT_SCHEMA, insert, type Sql } from "@/lib/infra/database";
 import { HistoryObjects } from "./history-objects";
 import { HistorySerializer } from "./history-serializer";
 

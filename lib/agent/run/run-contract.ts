@@ -6,7 +6,7 @@ import type { DraftPiece } from "@/lib/domain/live-event";
 import type { Actor } from "@/lib/domain/people";
 import type { FileSnapshot } from "@/lib/domain/review";
 import type { ModelBody, ToolBody, ToolResult } from "@/lib/domain/step";
-import type { Sql } from "@/lib/infra/sql";
+import type { Sql } from "@/lib/infra/database";
 
 export type Attachment = { name: string; content: Uint8Array };
 

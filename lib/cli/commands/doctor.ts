@@ -16,10 +16,9 @@ import { appliedMigrations, missingMigrations } from "@/lib/infra/migrate";
 import { readSettings, type Settings, settings } from "@/lib/infra/settings";
 import { workerAlive } from "@/lib/server/workers/liveness";
 import type { Closers } from "../closers";
-import { exportForTools } from "../launch";
+import { exportForTools, unreadEnvFileWarning } from "../launch";
 import { hasDatabase, visitDatabase } from "../open-database";
 import { secretOf } from "../start-runtime";
-import { unreadEnvFileWarning } from "../unread-env-file";
 
 function ruleWords(rule: RuleView | null): string {
   if (!rule) return "runs unasked";

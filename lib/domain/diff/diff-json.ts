@@ -1,6 +1,5 @@
 import { diffArrays } from "diff";
-import { isJsonObject, type Json, jsonEqual } from "../json";
-import { childAt, type JsonPath } from "../json-path";
+import { childAt, isJsonObject, type Json, type JsonPath, jsonEqual } from "../json";
 
 /** `before` is undefined for an addition, `after` for a removal. */
 export type JsonChange = { path: JsonPath; before: Json | undefined; after: Json | undefined };

@@ -1,5 +1,4 @@
-import { isJsonObject, type Json, type JsonObject, jsonEqual } from "../json";
-import { childAt } from "../json-path";
+import { childAt, isJsonObject, type Json, type JsonObject, jsonEqual } from "../json";
 
 type Kind = "string" | "number" | "integer" | "boolean" | "enum" | "object" | "array" | "json";
 

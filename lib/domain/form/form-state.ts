@@ -1,6 +1,5 @@
 import { toVisibleJson } from "../invisible-characters";
-import { isJsonObject, type Json, type JsonObject } from "../json";
-import { type JsonPath, setAt, startsWithPath } from "../json-path";
+import { isJsonObject, type Json, type JsonObject, type JsonPath, setAt, startsWithPath } from "../json";
 import { readJson } from "./read-json";
 import { readNumber } from "./read-number";
 

@@ -1,14 +1,12 @@
 import { z } from "zod";
-import { callGist } from "@/lib/domain/call-gist";
 import { parseInput } from "@/lib/domain/errors";
-import { isId } from "@/lib/domain/id";
 import { fromJsonText, fromOptionalJsonText } from "@/lib/domain/json";
+import { isId } from "@/lib/domain/limits";
 import { type Actor, can } from "@/lib/domain/people";
 import { type ActionContext, type BulkItem, type FileSnapshot, MAX_BULK_ACTIONS } from "@/lib/domain/review";
-import type { ModelBody, ToolBody, ToolResult, UserBody } from "@/lib/domain/step";
-import { db } from "@/lib/infra/database";
+import { callGist, type ModelBody, type ToolBody, type ToolResult, type UserBody } from "@/lib/domain/step";
+import { db, sql } from "@/lib/infra/database";
 import type { Prisma, Step, Thread } from "@/lib/infra/generated/client";
-import { sql } from "@/lib/infra/sql";
 import { type ActionRow, readActions } from "../ledger/action-row";
 import { readSteps, stepSources } from "../steps/lineage";
 import { previewOf } from "./preview-action";

@@ -1,15 +1,15 @@
 import { z } from "zod";
 import { ACTION_STATUSES, type ActionView, RESOLUTIONS, type Terms, whyForbidden } from "@/lib/domain/action";
 import { AppError, parseInput } from "@/lib/domain/errors";
-import { isId } from "@/lib/domain/id";
 import { fromJsonText, fromOptionalJsonText, type JsonObject } from "@/lib/domain/json";
+import { isId } from "@/lib/domain/limits";
 import { limitSchema, type Page, positionCursorSchema, toPage } from "@/lib/domain/page";
 import { type Actor, can } from "@/lib/domain/people";
 import { awaitsPerson } from "@/lib/domain/review";
 import type { Rewrite } from "@/lib/domain/step";
 import { storable } from "@/lib/domain/text";
+import { databaseNow, empty, raw, type Sql, sql } from "@/lib/infra/database";
 import type { Prisma } from "@/lib/infra/generated/client";
-import { databaseNow, empty, raw, type Sql, sql } from "@/lib/infra/sql";
 import {
   type ActionRow,
   approvalsNeeded,

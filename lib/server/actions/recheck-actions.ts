@@ -1,7 +1,6 @@
 import { agents } from "@/lib/agent/registry";
 import { fromJsonText } from "@/lib/domain/json";
-import { db, type Transaction, transaction } from "@/lib/infra/database";
-import { commit } from "@/lib/infra/sql";
+import { commit, db, type Transaction, transaction } from "@/lib/infra/database";
 import { apply, applyToThread } from "../ledger/ledger";
 import { isRequestAsQuestion } from "../runs/answers";
 import { lockThread, wake } from "../threads/lock-thread";

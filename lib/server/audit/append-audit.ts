@@ -1,9 +1,8 @@
 import type { AuditBody, AuditType } from "@/lib/domain/audit";
 import { type JsonObject, toJsonText } from "@/lib/domain/json";
 import type { Actor } from "@/lib/domain/people";
-import type { Transaction } from "@/lib/infra/database";
+import { commit, type Part, sql, type Transaction } from "@/lib/infra/database";
 import { log } from "@/lib/infra/log";
-import { commit, type Part, sql } from "@/lib/infra/sql";
 
 export type NewAuditEntry = {
   type: AuditType;

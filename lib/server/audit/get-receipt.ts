@@ -1,7 +1,7 @@
 import type { AuditEntryView, Receipt } from "@/lib/domain/audit";
 import { AppError } from "@/lib/domain/errors";
-import { isId } from "@/lib/domain/id";
 import { fromJsonText, fromOptionalJsonText } from "@/lib/domain/json";
+import { isId } from "@/lib/domain/limits";
 import { type Actor, can } from "@/lib/domain/people";
 import type { FileSnapshot } from "@/lib/domain/review";
 import type { Rewrite } from "@/lib/domain/step";

@@ -1,11 +1,15 @@
 import { z } from "zod";
-import { AUDIT_GROUPS, AUDIT_TYPES, type AuditBody, type AuditEntryView } from "@/lib/domain/audit";
-import { subjectOfEntry } from "@/lib/domain/audit-wording";
+import {
+  AUDIT_GROUPS,
+  AUDIT_TYPES,
+  type AuditBody,
+  type AuditEntryView,
+  subjectOfEntry,
+} from "@/lib/domain/audit";
 import { csvLine } from "@/lib/domain/csv-line";
-import type { Download } from "@/lib/domain/download";
 import { parseInput } from "@/lib/domain/errors";
 import { fromJsonText, isRecord, toJsonText } from "@/lib/domain/json";
-import { type Page, pagingSchema, toPage } from "@/lib/domain/page";
+import { type Download, type Page, pagingSchema, toPage } from "@/lib/domain/page";
 import { type Actor, requirePermission } from "@/lib/domain/people";
 import { searchWords, storable } from "@/lib/domain/text";
 import { db } from "@/lib/infra/database";

@@ -12,7 +12,7 @@ import type { RequestPlace } from "@/lib/domain/approval-request";
 import { AppError } from "@/lib/domain/errors";
 import { fromJsonText, fromOptionalJsonText, type JsonObject, jsonEqual } from "@/lib/domain/json";
 import type { Actor, Person } from "@/lib/domain/people";
-import type { Transaction } from "@/lib/infra/database";
+import { query, raw, type Sql, sql, type Transaction } from "@/lib/infra/database";
 import {
   type Action,
   type Attempt,
@@ -20,7 +20,6 @@ import {
   Prisma,
   type Revision,
 } from "@/lib/infra/generated/client";
-import { query, raw, type Sql, sql } from "@/lib/infra/sql";
 
 // An action as it is read, and all that follows from reading it. Nothing here changes one.
 

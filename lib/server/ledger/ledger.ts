@@ -7,11 +7,6 @@ import { actionEvent } from "@/lib/domain/live-event";
 import type { FileSnapshot } from "@/lib/domain/review";
 import type { Rewrite } from "@/lib/domain/step";
 import { storable } from "@/lib/domain/text";
-import type { Transaction } from "@/lib/infra/database";
-import { notice } from "@/lib/infra/events";
-import type { Action } from "@/lib/infra/generated/client";
-import { newId, sha256 } from "@/lib/infra/hash";
-import { job } from "@/lib/infra/queue";
 import {
   assign,
   commit,
@@ -23,7 +18,12 @@ import {
   query,
   type Sql,
   sql,
-} from "@/lib/infra/sql";
+  type Transaction,
+} from "@/lib/infra/database";
+import { notice } from "@/lib/infra/events";
+import type { Action } from "@/lib/infra/generated/client";
+import { newId, sha256 } from "@/lib/infra/hash";
+import { job } from "@/lib/infra/queue";
 import { auditEntry } from "../audit/append-audit";
 import { deliveries } from "../notifications/deliveries";
 import { wake } from "../threads/lock-thread";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { AppError, parseInput } from "@/lib/domain/errors";
-import { isId } from "@/lib/domain/id";
+import { isId } from "@/lib/domain/limits";
 import type { LiveEvent } from "@/lib/domain/live-event";
 import { type Actor, canReadThread } from "@/lib/domain/people";
 import { PRESENCE_STATES } from "@/lib/domain/review";

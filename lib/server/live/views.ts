@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { parseInput } from "@/lib/domain/errors";
 import type { Actor } from "@/lib/domain/people";
-import type { BulkItem } from "@/lib/domain/review";
-import type { CardView, ChatView, Facet, ShellView, TimelineView } from "@/lib/domain/views";
+import type { BulkItem, CardView, ChatView, Facet, ShellView, TimelineView } from "@/lib/domain/review";
 import { getActionContext, getBulkItems } from "../actions/action-context";
 import { listQueueFacets } from "../actions/queue";
 import { getAction, listActions } from "../actions/read-actions";

@@ -1,7 +1,6 @@
 import type { AlertEvent } from "@/lib/domain/alert";
-import { db } from "@/lib/infra/database";
+import { db, query, type Sql, sql } from "@/lib/infra/database";
 import { newId } from "@/lib/infra/hash";
-import { query, type Sql, sql } from "@/lib/infra/sql";
 
 /**
  * Queues a job for a row of `deliveries`, if it is due. A webhook's jobs share a queue, so its messages go one at

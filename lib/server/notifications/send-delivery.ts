@@ -4,11 +4,10 @@ import { causesOf } from "@/lib/domain/errors";
 import { spellInvisible } from "@/lib/domain/invisible-characters";
 import { fromJsonText, toJsonText } from "@/lib/domain/json";
 import { oneLine } from "@/lib/domain/text";
-import { db } from "@/lib/infra/database";
+import { db, query, sql } from "@/lib/infra/database";
 import type { Delivery, Prisma, Webhook } from "@/lib/infra/generated/client";
 import { seal, unseal } from "@/lib/infra/seal";
 import { settings } from "@/lib/infra/settings";
-import { query, sql } from "@/lib/infra/sql";
 import { DELIVERY_JOB } from "./deliveries";
 
 /** Where a webhook's messages go. Slack's have no secret but the URL. */

@@ -8,15 +8,13 @@ import {
   type WebhookView,
 } from "@/lib/domain/alert";
 import { AppError, parseInput } from "@/lib/domain/errors";
-import { isId } from "@/lib/domain/id";
-import { LIMITS } from "@/lib/domain/limits";
+import { isId, LIMITS } from "@/lib/domain/limits";
 import { type Actor, can, requirePermission } from "@/lib/domain/people";
 import { oneLine } from "@/lib/domain/text";
-import { db, type Transaction, transaction } from "@/lib/infra/database";
+import { db, query, sql, type Transaction, transaction } from "@/lib/infra/database";
 import type { Delivery, Webhook } from "@/lib/infra/generated/client";
 import { newId } from "@/lib/infra/hash";
 import { settings } from "@/lib/infra/settings";
-import { query, sql } from "@/lib/infra/sql";
 import { appendAudit } from "../audit/append-audit";
 import { DELIVERY_JOB } from "./deliveries";
 import { sealTarget, testBody } from "./send-delivery";

@@ -6,10 +6,9 @@ import {
   toResumeValue,
 } from "@/lib/domain/approval-request";
 import { fromOptionalJsonText, type Json, type JsonObject } from "@/lib/domain/json";
-import type { Transaction } from "@/lib/infra/database";
+import { sql, type Transaction } from "@/lib/infra/database";
 import type { Thread } from "@/lib/infra/generated/client";
 import { newId } from "@/lib/infra/hash";
-import { sql } from "@/lib/infra/sql";
 import { type ActionRow, currentArgs, readActions, requestOf } from "../ledger/action-row";
 import { apply } from "../ledger/ledger";
 

@@ -9,10 +9,9 @@ import {
 import { fromJsonText, fromOptionalJsonText, type JsonObject, jsonEqual } from "@/lib/domain/json";
 import type { Person } from "@/lib/domain/people";
 import type { UserBody } from "@/lib/domain/step";
-import { db, isOutage, type Transaction, transaction } from "@/lib/infra/database";
+import { db, isOutage, sql, type Transaction, transaction } from "@/lib/infra/database";
 import { newId } from "@/lib/infra/hash";
 import { log } from "@/lib/infra/log";
-import { sql } from "@/lib/infra/sql";
 import { rewritesOf } from "../forks/rewrites";
 import { type ActionRow, currentArgs, currentRevision, readActions } from "../ledger/action-row";
 import type { Command } from "../ledger/commands";

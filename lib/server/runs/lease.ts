@@ -1,8 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { RunHalted } from "@/lib/agent/run/run-contract";
-import { isOutage, type Transaction, transaction } from "@/lib/infra/database";
+import {
+  commit,
+  empty,
+  isOutage,
+  isUnmet,
+  type Part,
+  type Sql,
+  sql,
+  type Transaction,
+  transaction,
+} from "@/lib/infra/database";
 import type { Thread } from "@/lib/infra/generated/client";
-import { commit, empty, isUnmet, type Part, type Sql, sql } from "@/lib/infra/sql";
 import { LEASE_SECONDS } from "../workers/liveness";
 
 export const RETRY_MS = 250;

@@ -2,9 +2,8 @@ import type { StepChange } from "@/lib/agent/run/run-contract";
 import type { Frontier } from "@/lib/domain/frontier";
 import { fromJsonText, toJsonText } from "@/lib/domain/json";
 import type { ModelBody, ToolResult } from "@/lib/domain/step";
-import { db } from "@/lib/infra/database";
+import { asRows, assign, db, insert, type Sql, sql } from "@/lib/infra/database";
 import type { Thread } from "@/lib/infra/generated/client";
-import { asRows, assign, insert, type Sql, sql } from "@/lib/infra/sql";
 import { rewriterOfSubagent } from "../forks/rewrites";
 
 const NO_RESULT = toJsonText({ text: "This call did not finish.", isError: true } satisfies ToolResult);

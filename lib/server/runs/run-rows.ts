@@ -1,6 +1,5 @@
-import type { Transaction } from "@/lib/infra/database";
+import { type Sql, sql, type Transaction } from "@/lib/infra/database";
 import type { RunEnding } from "@/lib/infra/generated/client";
-import { type Sql, sql } from "@/lib/infra/sql";
 
 /** Joins, as `run`, the run that left the thread `t` failed or capped. It is null for any other thread. */
 export const FAILED_RUN = sql`

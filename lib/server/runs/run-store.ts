@@ -2,11 +2,10 @@ import type { MemoryRows, RunStore, StepChange } from "@/lib/agent/run/run-contr
 import { fromJsonText, toJsonText } from "@/lib/domain/json";
 import type { Person } from "@/lib/domain/people";
 import type { ToolBody, ToolResult } from "@/lib/domain/step";
-import { db } from "@/lib/infra/database";
+import { assign, db, query, sql } from "@/lib/infra/database";
 import { notice, threadNotice } from "@/lib/infra/events";
 import { shortHash } from "@/lib/infra/hash";
 import { metrics } from "@/lib/infra/metrics";
-import { assign, query, sql } from "@/lib/infra/sql";
 import { propose } from "../ledger/ledger";
 import { readSteps } from "../steps/lineage";
 import { takeAnswers } from "./answers";

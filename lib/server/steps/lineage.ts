@@ -1,5 +1,5 @@
 import { AppError } from "@/lib/domain/errors";
-import { isId } from "@/lib/domain/id";
+import { isId } from "@/lib/domain/limits";
 import { db } from "@/lib/infra/database";
 import { Prisma, type Step, type Thread } from "@/lib/infra/generated/client";
 

@@ -6,9 +6,8 @@ import { limitSchema, type Page, positionCursorSchema, toPage } from "@/lib/doma
 import type { Actor } from "@/lib/domain/people";
 import type { ModelBody, StepView, ToolBody, ToolResult, UserBody } from "@/lib/domain/step";
 import type { Cost, UsageTotal } from "@/lib/domain/usage";
-import { db } from "@/lib/infra/database";
+import { db, sql } from "@/lib/infra/database";
 import { Prisma, type Step } from "@/lib/infra/generated/client";
-import { sql } from "@/lib/infra/sql";
 import { actionView } from "../actions/read-actions";
 import { readActions } from "../ledger/action-row";
 import { findThread } from "../threads/lock-thread";

@@ -1,10 +1,9 @@
 import { pruneCheckpoints, pruneObjects } from "@/lib/agent/history/prune-history";
 import { AppError } from "@/lib/domain/errors";
 import type { Actor } from "@/lib/domain/people";
-import { type Transaction, transaction } from "@/lib/infra/database";
+import { commit, type Transaction, transaction } from "@/lib/infra/database";
 import { threadNotice } from "@/lib/infra/events";
 import { Prisma, type Thread } from "@/lib/infra/generated/client";
-import { commit } from "@/lib/infra/sql";
 import { appendAudit } from "../audit/append-audit";
 import { applyToThread, forgetThread } from "../ledger/ledger";
 import { lineageOf } from "../steps/lineage";

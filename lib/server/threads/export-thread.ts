@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Download } from "@/lib/domain/download";
 import { parseInput } from "@/lib/domain/errors";
 import { toJsonText } from "@/lib/domain/json";
 import { LIMITS } from "@/lib/domain/limits";
+import type { Download } from "@/lib/domain/page";
 import type { Actor } from "@/lib/domain/people";
 import type { StepView } from "@/lib/domain/step";
 import type { ThreadView } from "@/lib/domain/thread";

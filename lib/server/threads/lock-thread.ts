@@ -1,14 +1,22 @@
 import { AppError } from "@/lib/domain/errors";
-import { isId } from "@/lib/domain/id";
+import { isId } from "@/lib/domain/limits";
 import { type Actor, canReadThread, canSteerThread, requirePermission } from "@/lib/domain/people";
 import { plural } from "@/lib/domain/text";
-import { db, type Transaction } from "@/lib/infra/database";
+import {
+  assign,
+  commit,
+  db,
+  isUnmet,
+  type Part,
+  type Sql,
+  sql,
+  type Transaction,
+} from "@/lib/infra/database";
 import { notice } from "@/lib/infra/events";
 import type { Thread } from "@/lib/infra/generated/client";
 import { processWide } from "@/lib/infra/process-wide";
 import { job } from "@/lib/infra/queue";
 import { settings } from "@/lib/infra/settings";
-import { assign, commit, isUnmet, type Part, type Sql, sql } from "@/lib/infra/sql";
 
 /** A thread that the actor may not read is not found. */
 export function readable<Row extends Thread>(actor: Actor, thread: Row | null | undefined): Row {

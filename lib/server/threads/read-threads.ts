@@ -1,13 +1,12 @@
 import { z } from "zod";
 import { parseInput } from "@/lib/domain/errors";
-import { isId } from "@/lib/domain/id";
+import { isId } from "@/lib/domain/limits";
 import { limitSchema, type Page, toPage } from "@/lib/domain/page";
 import { type Actor, can, canSteerThread } from "@/lib/domain/people";
 import { searchWords, storable } from "@/lib/domain/text";
 import { type ThreadView, threadStatus } from "@/lib/domain/thread";
-import { db } from "@/lib/infra/database";
+import { db, query, type Sql, sql } from "@/lib/infra/database";
 import type { Prisma, Run, Thread } from "@/lib/infra/generated/client";
-import { query, type Sql, sql } from "@/lib/infra/sql";
 import { FAILED_RUN } from "../runs/run-rows";
 import { readable } from "./lock-thread";
 

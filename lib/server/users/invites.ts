@@ -1,7 +1,7 @@
 import { hashPassword } from "better-auth/crypto";
 import { z } from "zod";
 import { AppError, parseInput } from "@/lib/domain/errors";
-import { isId } from "@/lib/domain/id";
+import { isId } from "@/lib/domain/limits";
 import {
   type Actor,
   type InviteView,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { AppError, parseInput } from "@/lib/domain/errors";
-import { isId } from "@/lib/domain/id";
+import { isId } from "@/lib/domain/limits";
 import { type Actor, type PersonView, ROLES, requirePermission } from "@/lib/domain/people";
 import { db, type Transaction, transaction } from "@/lib/infra/database";
 import { publish } from "@/lib/infra/events";

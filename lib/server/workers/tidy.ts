@@ -1,5 +1,4 @@
-import { db } from "@/lib/infra/database";
-import { commit, query, type Sql, sql } from "@/lib/infra/sql";
+import { commit, db, query, type Sql, sql } from "@/lib/infra/database";
 import { timers } from "../ledger/ledger";
 import { DELIVERY_JOB } from "../notifications/deliveries";
 

@@ -1,8 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { orNotFound } from "@/app/_server/or-not-found";
-import { pageActor } from "@/app/_server/page-actor";
-import { type ThreadPageProps, threadTitle } from "@/app/_server/thread-page";
+import { orNotFound, pageActor, type ThreadPageProps, threadTitle } from "@/app/_server/pages";
 import { Chat } from "@/components/chat/chat";
 import { can } from "@/lib/domain/people";
 import { getChatView } from "@/lib/server/live/views";

@@ -1,7 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { orNotFound } from "@/app/_server/or-not-found";
-import { pageActor } from "@/app/_server/page-actor";
+import { orNotFound, pageActor } from "@/app/_server/pages";
 import { ActionDetail } from "@/components/inbox/action-detail";
 import { getCardView } from "@/lib/server/live/views";
 import { decide, resolve } from "../../actions";

@@ -1,8 +1,7 @@
 import type { Metadata } from "next";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { orNotFound } from "@/app/_server/or-not-found";
-import { pageActor } from "@/app/_server/page-actor";
+import { orNotFound, pageActor } from "@/app/_server/pages";
 import { ComparisonView } from "@/components/forks/comparison-view";
 import { buttonClass } from "@/components/ui/button";
 import { PageHeader } from "@/components/ui/page-frame";
