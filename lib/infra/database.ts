@@ -163,10 +163,17 @@ function toColumn(value: unknown): unknown {
 
 /** The names of the rows' columns, and the rows as a set of the table's type. A missing value is null. */
 export function asRows(table: string, rows: object[]): { columns: Sql; source: Sql } {
-  const given = rows.map((row) => Object.entries(row).filter(([, value]) => value !== undefined));
-  const names = new Set(given.flatMap((row) => row.map(([name]) => `"${name}"`)));
+  const names = new Set<string>();
   const json = JSON.stringify(
-    given.map((row) => Object.fromEntries(row.map(([name, value]) => [name, toColumn(value)]))),
+    rows.map((row) => {
+      const columns: Record<string, unknown> = {};
+      for (const [name, value] of Object.entries(row)) {
+        if (value === undefined) continue;
+        names.add(`"${name}"`);
+        columns[name] = toColumn(value);
+      }
+      return columns;
+    }),
   );
   return {
     columns: raw([...names].join()),

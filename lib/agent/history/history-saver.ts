@@ -86,7 +86,7 @@ export class HistorySaver extends PostgresSaver {
       checkpoint: this._dumpCheckpoint(checkpoint),
       metadata: JSON.parse(JSON.stringify(metadata, withoutNul)),
     };
-    const checkpoints = [{ ...place, parent_checkpoint_id, ...structuredClone(plain) }];
+    const checkpoints = [{ ...place, parent_checkpoint_id, ...plain }];
     // `PostgresSaver` serializes before its first `await`, so the new objects can be taken at once.
     const blobs = this._dumpBlobs(thread_id, checkpoint_ns, checkpoint.channel_values, newVersions);
     const objects = this.serde.takeUnsaved();
