@@ -1,10 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
-import { lazy, type ReactNode, Suspense, useDeferredValue, useEffect, useRef, useState } from "react";
+import { lazy, type ReactNode, Suspense, useDeferredValue, useEffect, useRef } from "react";
 import { useCommands } from "@/components/commands/commands";
 import { JsonDiff } from "@/components/content/json-diff";
 import { LongText } from "@/components/content/long-text";
-import { JsonText, ValueView } from "@/components/content/value-view";
 import { VisibleText } from "@/components/content/visible-text";
 import { RewriteWarning } from "@/components/forks/rewritten";
 import { queries } from "@/components/live/queries";
@@ -12,9 +11,9 @@ import { Button } from "@/components/ui/button";
 import { ErrorNotice, Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page-frame";
 import type { ActionView } from "@/lib/domain/action";
-import { shapeOf } from "@/lib/domain/form/field-shape";
 import type { JsonObject } from "@/lib/domain/json";
 import { type ActionContext, awaitsPerson } from "@/lib/domain/review";
+import { ActionArguments } from "./action-arguments";
 import { ActionHeader, ForkWarning } from "./action-header";
 import { ActionOutcome, AttemptList, areNotable, Contradiction } from "./action-outcome";
 import { ActionReasons } from "./action-reasons";
@@ -22,35 +21,6 @@ import { DecisionBar, type Keys, ResolutionBar } from "./decision-bar";
 import { DecisionRecord, WhoDecided } from "./decision-record";
 import { FileChanges } from "./file-changes";
 import { type OnDecided, type Review, type ReviewOperations, useEdit, useReview } from "./use-review";
-
-function ActionArguments({ action }: { action: ActionView }): ReactNode {
-  const [raw, setRaw] = useState(false);
-  const args = action.currentArgs;
-  const isQuestion = action.kind === "question";
-  // A question that is only text is its own summary.
-  if (isQuestion && Object.values(args).every((value) => value === action.summary)) return null;
-  return (
-    <Section
-      title={isQuestion ? "Details" : action.edited ? "Arguments, as edited" : "Arguments"}
-      aside={
-        <Button variant="ghost" size="small" className="-my-1.5" onClick={() => setRaw(!raw)}>
-          {raw ? "Show as fields" : "Show raw call"}
-        </Button>
-      }
-    >
-      {raw ? (
-        <div className="rounded-lg border bg-subtle px-3 py-2">
-          <JsonText value={{ tool: action.tool, args }} />
-        </div>
-      ) : (
-        <ValueView
-          value={args}
-          shape={shapeOf((!isQuestion && !action.inputArgs && action.schema) || undefined, args)}
-        />
-      )}
-    </Section>
-  );
-}
 
 type ActionPreviewProps = { review: Review; edited: JsonObject | undefined };
 
