@@ -1,8 +1,9 @@
-// npm run bench -- [--quick] [peer] [history] [inbox] [load] [cache] [start] [takeover] [timeline]
+// npm run bench -- [--quick] [peer] [history] [inbox] [clearing] [load] [cache] [start] [takeover] [timeline]
 
 import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 import { startPostgres } from "@/test/harness/postgres";
+import { benchClearing } from "./bench-clearing";
 import { benchInbox } from "./bench-inbox";
 import { benchTimeline } from "./bench-timeline";
 import { benchHistory } from "./history/bench-history";
@@ -21,6 +22,7 @@ const PARTS: Record<string, (serverUrl: string) => Promise<void>> = {
   peer: (url) => benchPeer(url, values.quick),
   history: (url) => benchHistory(url, values.quick),
   inbox: benchInbox,
+  clearing: benchClearing,
   timeline: (url) => benchTimeline(url, values.quick),
   start: benchStart,
   takeover: benchTakeover,

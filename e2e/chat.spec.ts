@@ -60,10 +60,10 @@ test("typing while the agent waits asks whether to answer or to cancel", async (
   await startChat(page, site.plan(ask("Which size?"), ask("Which payee?"), { toolCalls: [pay("Acme")] }));
   await page.getByLabel("Send as JSON").check();
   await page.getByLabel("Your answer").fill("{size: 2}");
-  await button(page, "Respond").click();
+  await button(page, "Send the answer").click();
   await expect(page.getByLabel("Your answer")).toHaveAccessibleDescription(/not valid JSON/);
   await page.getByLabel("Your answer").fill('{"size": 2}');
-  await button(page, "Respond").click();
+  await button(page, "Send the answer").click();
 
   await expect(card(page)).toContainText("Which payee?");
   await say(page, "Acme");

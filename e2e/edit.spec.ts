@@ -115,6 +115,8 @@ test("two reviewers see each other, and the slower one keeps their draft", async
     await expect(decisionButtons(ana)).toHaveText([/Approve/, /Reject/]);
     await ana.keyboard.press("e");
     await expect(ana.getByRole("form")).toHaveCount(0);
+    await ana.keyboard.press("Escape");
+    await ready(ana, "Wire money to Birch");
     await ana.keyboard.press("a");
     await expect(card(ben)).toContainText("1 of 2 approvals");
     await expect(decisionButtons(ana)).toHaveText([/Reject/]);

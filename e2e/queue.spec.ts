@@ -140,10 +140,10 @@ test("the keyboard clears the queue, and a held or drummed key approves nothing 
   await checkAccessibility(page);
   await page.keyboard.press("Escape");
   await page.keyboard.press("Control+k");
-  await page.getByRole("dialog").getByRole("combobox").fill("respond");
+  await page.getByRole("dialog").getByRole("combobox").fill("supply");
   await checkAccessibility(page);
   await page.keyboard.press("Enter");
-  await expect(page.getByLabel("Response")).toBeFocused();
+  await expect(page.getByLabel("The tool's result", { exact: true })).toBeFocused();
   await page.keyboard.type("Paid by hand");
   await page.keyboard.press("Control+Enter");
   await expect(page.getByText("Nothing is waiting")).toBeVisible();

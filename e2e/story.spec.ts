@@ -36,7 +36,7 @@ test("the first day: sign up, chat, review through a crash, and fork", async ({ 
       await expect(chat.getByText("2 headphones, $180")).toBeVisible();
       await expect(card(chat)).toContainText("Are both headphones broken");
       await chat.getByLabel("Your answer").fill("Yes, both");
-      await chat.getByRole("button", { name: "Respond" }).click();
+      await chat.getByRole("button", { name: "Send the answer" }).click();
       await expect(card(chat)).toContainText("Refund $180 on order 1042");
       await checkAccessibility(chat);
     });
@@ -45,7 +45,7 @@ test("the first day: sign up, chat, review through a crash, and fork", async ({ 
     await test.step("the inbox shows it without a reload", async () => {
       await queueRows(inbox).filter({ hasText: "Refund $180 on order 1042" }).click();
       await expect(card(inbox)).toContainText("Refund $180 on order 1042");
-      await expect(decisionButtons(inbox)).toHaveText([/Approve/, /Edit/, /Reject/, /Respond/]);
+      await expect(decisionButtons(inbox)).toHaveText([/Approve/, /Edit/, /Reject/, /Supply result/]);
       await expect(inbox).toHaveTitle(/^\(1\) Inbox/);
       await inbox.getByRole("button", { name: "Edit" }).click();
       await inbox.getByLabel("Amount").fill("90");

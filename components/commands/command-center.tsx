@@ -2,6 +2,7 @@ import { Command } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useEffect, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { runShortcut, useCommands } from "./commands";
+import { watchPointerAndFocus } from "./use-intent";
 
 const CommandPalette = lazy(() => import("./command-palette"));
 const ShortcutList = lazy(() => import("./shortcut-list"));
@@ -13,16 +14,22 @@ export function CommandCenter(): ReactNode {
   useCommands([{ label: "Show keyboard shortcuts", group: "General", key: "?", run: () => setOpen("keys") }]);
 
   useEffect(() => {
+    const watching = new AbortController();
+    watchPointerAndFocus(watching.signal);
+    return () => watching.abort();
+  }, []);
+
+  useEffect(() => {
     function onKeyDown(event: KeyboardEvent): void {
       if ((event.ctrlKey || event.metaKey) && event.key === "k") {
         event.preventDefault();
         setOpen(open ? null : "palette");
       } else if (event.key === "Escape") setOpen(null);
-      // While the palette's code loads, letters typed for it must not act as shortcuts.
-      else if (!open) runShortcut(event);
+      runShortcut(event, open !== null);
     }
-    window.addEventListener("keydown", onKeyDown);
-    return () => window.removeEventListener("keydown", onKeyDown);
+    // Before any other listener, since what the key does may depend on the state that it leaves.
+    window.addEventListener("keydown", onKeyDown, true);
+    return () => window.removeEventListener("keydown", onKeyDown, true);
   }, [open]);
 
   return (

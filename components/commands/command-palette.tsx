@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { Dialog } from "@/components/ui/dialog";
 import { groupedCommands, keyLabel } from "./commands";
 import { KeyCap } from "./key-cap";
+import { feed } from "./use-intent";
 
 export default function CommandPalette({ onClose }: { onClose(): void }): ReactNode {
   const [groups] = useState(groupedCommands);
@@ -27,7 +28,10 @@ export default function CommandPalette({ onClose }: { onClose(): void }): ReactN
                   onSelect={() => {
                     onClose();
                     // After the dialog has let go of the focus, which the command may want.
-                    setTimeout(run);
+                    setTimeout(() => {
+                      feed({ type: "done" });
+                      run({ by: "choice" });
+                    });
                   }}
                   className="flex h-8 items-center justify-between rounded-md px-2 aria-selected:bg-selected"
                 >

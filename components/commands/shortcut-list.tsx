@@ -6,8 +6,8 @@ import { KeyCap } from "./key-cap";
 
 const ALWAYS = [
   { label: "Open the command palette", key: "Ctrl/⌘+K" },
-  { label: "Send an edit, a rejection or a response", key: "Ctrl/⌘+Enter" },
-  { label: "Close a form or a dialog", key: "Esc" },
+  { label: "Send the open form", key: "Ctrl/⌘+Enter" },
+  { label: "Close a form or a dialog, or resume the shortcuts", key: "Esc" },
 ];
 
 export default function ShortcutList({ onClose }: { onClose(): void }): ReactNode {

@@ -7,9 +7,10 @@ import { type ReactNode, useEffect, useRef, useState } from "react";
 import { toast } from "sonner";
 import { useCommands } from "@/components/commands/commands";
 import { useSignals } from "@/components/live/connect";
-import { useLive } from "@/components/live/live-provider";
+import { useLive, useMyId } from "@/components/live/live-provider";
 import { queries, request } from "@/components/live/queries";
 import { ActionCard } from "@/components/review/action-card";
+import { DecisionRow } from "@/components/review/decision-row";
 import { STATUS_LOOKS } from "@/components/review/status-badge";
 import type { ReviewOperations } from "@/components/review/use-review";
 import { Button, buttonClass } from "@/components/ui/button";
@@ -31,7 +32,8 @@ function tell(actionId: string, state: PresenceState): void {
  * The other people who have this action open. Nothing is stored: each says so now and then, answers a
  * newcomer at once, and is forgotten after two missed beats.
  */
-function usePresence(actionId: string, myId: string, active: boolean): Person[] {
+function usePresence(actionId: string, active: boolean): Person[] {
+  const myId = useMyId();
   const [others, setOthers] = useState<(Person & { heardAt: number })[]>([]);
   const present = useRef(false);
 
@@ -73,23 +75,25 @@ function usePresence(actionId: string, myId: string, active: boolean): Person[] 
   return active ? others.toSorted((a, b) => a.name.localeCompare(b.name)) : [];
 }
 
-type Props = { first: CardView; operations: ReviewOperations; myId: string };
+type Props = { first: CardView; operations: ReviewOperations };
 
 const wasApproved = ({ decisions }: ActionView): boolean =>
   ["approve", "edit"].includes(decisions.at(-1)?.type ?? "");
 
 function headline(action: ActionView): string {
   const { status, edited, decisions } = action;
-  if (status === "pending")
-    return decisions.at(-1)?.counts ? "Your approval is recorded" : "Your edit is recorded";
+  if (status === "pending") {
+    const recorded = `Your ${decisions.at(-1)?.counts ? "approval" : "edit"} is recorded`;
+    return `${recorded}: ${action.approvals} of ${action.approvalsNeeded}`;
+  }
   return wasApproved(action) && edited ? "Approved with changes" : STATUS_LOOKS[status].label;
 }
 
-export function ActionDetail({ first, operations, myId }: Props): ReactNode {
+export function ActionDetail({ first, operations }: Props): ReactNode {
   const { action, context } = useLive(queries.card(first.action.id), first);
   const router = useRouter();
   const { nextId, leaving, search, select, move, followOutcome } = useInbox();
-  const others = usePresence(action.id, myId, awaitsPerson(action));
+  const others = usePresence(action.id, awaitsPerson(action));
   const [chat, timeline] = [`/chat/${action.threadId}`, `/timeline/${action.threadId}`];
   const hasThread = action.threadId !== null && !action.threadDeleted;
   useCommands(
@@ -168,11 +172,11 @@ export function ActionDetail({ first, operations, myId }: Props): ReactNode {
         onDecided={onDecided}
         afterwards={
           nextId && (
-            <div className="flex justify-end">
+            <DecisionRow>
               <Button shortcut="J" onClick={() => select(nextId)}>
                 Go to the next
               </Button>
-            </div>
+            </DecisionRow>
           )
         }
       />

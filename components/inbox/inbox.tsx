@@ -5,6 +5,8 @@ import { X } from "lucide-react";
 import { useRouter, useSearchParams } from "next/navigation";
 import { lazy, type ReactNode, Suspense, useEffect, useEffectEvent, useRef, useState } from "react";
 import { type Command, useCommands } from "@/components/commands/commands";
+import { KeyCap } from "@/components/commands/key-cap";
+import { feed, useIntent } from "@/components/commands/use-intent";
 import { readNow, useLive } from "@/components/live/live-provider";
 import { type QueueRows, queries } from "@/components/live/queries";
 import { STATUS_LOOKS } from "@/components/review/status-badge";
@@ -54,7 +56,15 @@ function SearchBox({ filters, onChange }: Omit<FilterBarProps, "facets">): React
     const timer = setTimeout(() => apply(typed), TYPING_MS);
     return () => clearTimeout(timer);
   }, [typed]);
-  useCommands([{ label: "Search the queue", group: "Queue", key: "/", run: () => input.current?.select() }]);
+  useCommands([
+    {
+      label: "Search the queue",
+      group: "Queue",
+      key: "/",
+      role: "opens",
+      run: () => input.current?.select(),
+    },
+  ]);
   return (
     <SearchInput
       ref={input}
@@ -64,7 +74,9 @@ function SearchBox({ filters, onChange }: Omit<FilterBarProps, "facets">): React
       value={typed ?? filters.q}
       onChange={({ target }) => setTyped(target.value)}
       onKeyDown={({ key, currentTarget }) => {
-        if (key === "Enter" || key === "Escape") currentTarget.blur();
+        if (key !== "Enter" && key !== "Escape") return;
+        currentTarget.blur();
+        feed({ type: "done" });
       }}
     />
   );
@@ -121,8 +133,20 @@ function BulkBar({ checked, decide }: { checked: Checked; decide: DecideMany }):
   useCommands(
     any
       ? [
-          { label: "Approve the selected", group: "Decide", key: "A", run: () => confirm("approve") },
-          { label: "Reject the selected", group: "Decide", key: "R", run: () => confirm("reject") },
+          {
+            label: "Approve the selected",
+            group: "Decide",
+            key: "A",
+            role: "opens",
+            run: () => confirm("approve"),
+          },
+          {
+            label: "Reject the selected",
+            group: "Decide",
+            key: "R",
+            role: "opens",
+            run: () => confirm("reject"),
+          },
           { label: "Clear the selection", group: "Queue", run: checked.clear },
         ]
       : [],
@@ -163,6 +187,20 @@ function BulkBar({ checked, decide }: { checked: Checked; decide: DecideMany }):
   );
 }
 
+/** Says why letters do nothing. */
+function PausedKeys(): ReactNode {
+  const paused = useIntent(({ keyboard }) => keyboard.is === "astray");
+  return (
+    <div role="status" className="pointer-events-none fixed inset-x-0 top-2 z-30 flex justify-center">
+      {paused && (
+        <p className="rounded-full border bg-raised px-3 py-1.5 shadow-popup">
+          No box took that typing, so shortcuts are paused. Press <KeyCap>Esc</KeyCap> to resume.
+        </p>
+      )}
+    </div>
+  );
+}
+
 type Props = {
   first: { facets: Facet[]; queue: QueueRows | undefined };
   mayDecide: boolean;
@@ -191,8 +229,22 @@ export function Inbox({ first, mayDecide, decideMany, children }: Props): ReactN
     { label: "Select all that are listed", group: "Queue", key: "X", run: () => checked.toggle(queue.rows) },
   ];
   useCommands([
-    { label: "Next action", group: "Queue", key: "j", repeats: true, run: () => cursor.move(1) },
-    { label: "Previous action", group: "Queue", key: "k", repeats: true, run: () => cursor.move(-1) },
+    {
+      label: "Next action",
+      group: "Queue",
+      key: "j",
+      role: "moves",
+      repeats: true,
+      run: () => cursor.move(1),
+    },
+    {
+      label: "Previous action",
+      group: "Queue",
+      key: "k",
+      role: "moves",
+      repeats: true,
+      run: () => cursor.move(-1),
+    },
     ...(mayDecide && filters.view === "pending" ? selecting : []),
     { label: "Show pending actions", group: "Queue", run: () => filter({ view: "pending", status: "" }) },
     { label: "Show decided actions", group: "Queue", run: () => filter({ view: "decided", status: "" }) },
@@ -231,6 +283,7 @@ export function Inbox({ first, mayDecide, decideMany, children }: Props): ReactN
           {children}
         </div>
       </div>
+      <PausedKeys />
     </InboxContext>
   );
 }

@@ -2,7 +2,7 @@
 
 import { type Query, QueryClient, QueryClientProvider, useQuery } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
-import { type ReactNode, useEffect, useRef, useState, useSyncExternalStore } from "react";
+import { createContext, type ReactNode, use, useEffect, useRef, useState, useSyncExternalStore } from "react";
 import type { AppError, Result } from "@/lib/domain/errors";
 import { connect, type Signal, useSignals } from "./connect";
 import { type Change, type Live, pause, type Read } from "./queries";
@@ -73,6 +73,10 @@ function hear(signal: Signal): void {
     for (const query of liveQueries()) follow(query, signal);
 }
 
+const MyId = createContext("");
+
+export const useMyId = (): string => use(MyId);
+
 export function LiveProvider({ personId, children }: { personId: string; children: ReactNode }): ReactNode {
   const [own] = useState(() => (typeof window === "undefined" ? newClient() : client));
   useSignals(hear);
@@ -88,7 +92,11 @@ export function LiveProvider({ personId, children }: { personId: string; childre
       connected = false;
     };
   }, [personId]);
-  return <QueryClientProvider client={own}>{children}</QueryClientProvider>;
+  return (
+    <QueryClientProvider client={own}>
+      <MyId value={personId}>{children}</MyId>
+    </QueryClientProvider>
+  );
 }
 
 /** Whether something on screen could not be read again, and is being tried still. */

@@ -8,7 +8,7 @@ import { VisibleText } from "@/components/content/visible-text";
 import { RewriteWarning } from "@/components/forks/rewritten";
 import { queries } from "@/components/live/queries";
 import { Button } from "@/components/ui/button";
-import { ErrorNotice, Notice } from "@/components/ui/notice";
+import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page-frame";
 import type { ActionView } from "@/lib/domain/action";
 import type { JsonObject } from "@/lib/domain/json";
@@ -17,10 +17,13 @@ import { ActionArguments } from "./action-arguments";
 import { ActionHeader, ForkWarning } from "./action-header";
 import { ActionOutcome, AttemptList, areNotable, Contradiction } from "./action-outcome";
 import { ActionReasons } from "./action-reasons";
-import { DecisionBar, type Keys, ResolutionBar } from "./decision-bar";
+import { CardNotices } from "./card-notices";
+import { DecisionBar, ResolutionBar } from "./decision-bar";
+import type { Keys } from "./decision-forms";
 import { DecisionRecord, WhoDecided } from "./decision-record";
 import { FileChanges } from "./file-changes";
-import { type OnDecided, type Review, type ReviewOperations, useEdit, useReview } from "./use-review";
+import { useEdit } from "./use-edit";
+import { type OnDecided, type Review, type ReviewOperations, useReview } from "./use-review";
 
 type ActionPreviewProps = { review: Review; edited: JsonObject | undefined };
 
@@ -48,40 +51,6 @@ function ActionPreview({ review: { action, previewId }, edited }: ActionPreviewP
         <p className="rounded-lg border border-dashed px-3 py-2 text-muted">Loading the preview…</p>
       )}
     </Section>
-  );
-}
-
-/** What a person had prepared when someone else, or the clock, settled the action. */
-function UnsentDraft({ review: { action, draft, busy, discard } }: { review: Review }): ReactNode {
-  const texts = [...new Set([draft.reason, draft.response])].filter((text): text is string => Boolean(text));
-  if (action.status === "pending" || busy || (!draft.edit && texts.length === 0)) return null;
-  const settled = action.status !== "expired" && action.status !== "cancelled";
-  const decision = settled ? action.decisions.at(-1) : undefined;
-  return (
-    <div className="rounded-lg border border-warn/40 p-3">
-      <Section
-        title="Your unsent draft"
-        aside={
-          <Button size="small" onClick={discard}>
-            Discard
-          </Button>
-        }
-      >
-        <p role="alert">
-          {decision ? <WhoDecided decision={decision} /> : "This ended"} before you sent yours.
-        </p>
-        {draft.edit && (
-          <JsonDiff
-            before={action.inputArgs ?? action.proposedArgs}
-            after={draft.edit.form.value}
-            same="No changes."
-          />
-        )}
-        {texts.map((text) => (
-          <LongText key={text} text={text} className="border-line-strong border-l-2 pl-3" />
-        ))}
-      </Section>
-    </div>
   );
 }
 
@@ -134,13 +103,14 @@ export function ActionCard(props: Props): ReactNode {
 
   function decisions(): ReactNode {
     if (action.offered.length === 0) return props.afterwards;
-    if (action.status === "unknown") return <ResolutionBar action={action} resolve={operations.resolve} />;
+    if (action.status === "unknown") return <ResolutionBar review={review} />;
     return <DecisionBar review={review} edit={edit} keys={keys} />;
   }
 
   return (
     <article
       id={`action-${action.id}`}
+      data-card={action.id}
       data-inline={inline || undefined}
       aria-labelledby={`summary-${action.id}`}
       className={
@@ -173,7 +143,6 @@ export function ActionCard(props: Props): ReactNode {
               cannot check what is done with it.
             </Notice>
           )}
-          <UnsentDraft review={review} />
           {(action.decisions.length > 0 || action.revision > 1) && (
             <Section title="Decisions">
               <DecisionRecord action={action} />
@@ -217,10 +186,10 @@ export function ActionCard(props: Props): ReactNode {
           {context && !inline && <ActionReasons action={action} context={context} />}
         </div>
       </div>
+      {/* Notices go on the side where they do not move the buttons. */}
       <footer className="max-h-[70dvh] shrink-0 overflow-y-auto border-t has-[>:empty]:hidden">
-        <div className={clsx(column, "space-y-2 py-3")}>
-          <ErrorNotice error={review.error} />
-          {waiting && action.restriction && <p className="text-muted">{action.restriction}</p>}
+        <div className={clsx(column, "flex flex-col gap-2 py-3", inline && "flex-col-reverse")}>
+          <CardNotices review={review} />
           {decisions()}
         </div>
       </footer>

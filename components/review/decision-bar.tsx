@@ -1,24 +1,30 @@
 import clsx from "clsx";
-import { Check, MessageSquare, Pencil, X } from "lucide-react";
+import { Check, CornerDownLeft, Pencil, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { type Command, useCommands } from "@/components/commands/commands";
+import { APPROVE_KEY, type Command, useCommands } from "@/components/commands/commands";
 import { ValueView } from "@/components/content/value-view";
 import { VisibleText } from "@/components/content/visible-text";
-import { emitSignal } from "@/components/live/connect";
-import { Button, SEND_KEYS } from "@/components/ui/button";
-import { ErrorNotice, Notice } from "@/components/ui/notice";
-import { useHydrated, useOperation } from "@/components/ui/use-operation";
+import { Button } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
+import { useHydrated } from "@/components/ui/use-operation";
 import type { ActionView, Resolution } from "@/lib/domain/action";
+import type { Act } from "@/lib/domain/intent";
 import { describeApprovals } from "@/lib/domain/receipt";
 import type { Forecast } from "@/lib/domain/review";
 import { oneLine } from "@/lib/domain/text";
-import { RejectForm, RespondForm } from "./decision-forms";
-import type { Review, ReviewOperations } from "./use-review";
-import { type Edit, surpriseOf } from "./use-review";
-import { useSeen } from "./use-seen";
+import { FormButtons, type FormProps, RejectForm, RespondForm } from "./decision-forms";
+import { DecideButton, DecisionRow } from "./decision-row";
+import { type Edit, surpriseOf } from "./use-edit";
+import type { Review } from "./use-review";
 
 function Consequences({ action, forecast }: { action: ActionView; forecast: Forecast }): ReactNode {
   const { summary, approvalsNeeded, reviewers, restriction, transformed, args } = forecast;
+  if (!forecast.changed)
+    return (
+      <Notice tone="warn">
+        The tool's schema undoes your change, so this approves the call as it stands.
+      </Notice>
+    );
   const needsOthers = approvalsNeeded > 1 || restriction !== null;
   return (
     <Notice tone={surpriseOf(action, forecast) ? "warn" : "neutral"}>
@@ -45,7 +51,7 @@ function Consequences({ action, forecast }: { action: ActionView; forecast: Fore
   );
 }
 
-function EditButtons({ review, edit }: { review: Review; edit: Edit }): ReactNode {
+function EditButtons({ review, keys, edit }: FormProps & { edit: Edit }): ReactNode {
   const { shown, isCurrent } = edit.forecast;
   const label = shown?.restriction ? "Save changes" : "Approve with changes";
   return (
@@ -56,24 +62,20 @@ function EditButtons({ review, edit }: { review: Review; edit: Edit }): ReactNod
         aria-busy={shown && !isCurrent}
         className={clsx("empty:hidden", !isCurrent && "grayscale")}
       >
-        {shown?.changed && <Consequences action={review.action} forecast={shown} />}
+        {shown && <Consequences action={review.action} forecast={shown} />}
       </div>
       {edit.held && (
         <p role="alert" className="text-muted text-xs">
           Not sent yet. Read what changes, then send it again.
         </p>
       )}
-      <div className="flex flex-wrap items-center gap-2">
-        <Button
-          type="submit"
-          form={edit.formId}
-          variant="primary"
-          aria-disabled={!edit.ready || edit.checking || review.busy}
-          shortcut={SEND_KEYS}
-        >
-          {edit.changed ? label : "Approve unchanged"}
-        </Button>
-        <Button onClick={() => review.open(undefined)}>Back</Button>
+      <FormButtons
+        review={review}
+        keys={keys}
+        label={edit.changed ? label : "Approve unchanged"}
+        waits={!edit.ready || edit.checking || (!edit.changed && !review.guard.seen)}
+        onSend={edit.send}
+      >
         {review.draft.edit && (
           <Button
             variant="ghost"
@@ -82,7 +84,7 @@ function EditButtons({ review, edit }: { review: Review; edit: Edit }): ReactNod
             Undo my changes
           </Button>
         )}
-      </div>
+      </FormButtons>
     </div>
   );
 }
@@ -93,27 +95,11 @@ const CHOICES: { outcome: Resolution; label: string }[] = [
   { outcome: "retry", label: "Run it again" },
 ];
 
-type ResolutionBarProps = { action: ActionView; resolve: ReviewOperations["resolve"] };
-
 /** Settles an action whose outcome is unknown. */
-export function ResolutionBar({ action, resolve }: ResolutionBarProps): ReactNode {
-  const { run, busy, error } = useOperation(resolve);
-  const { seen, ifSeen } = useSeen(
-    `${action.id}:${action.attempt}:${action.revision}:${action.decisions.length}`,
-  );
-  async function choose(outcome: Resolution): Promise<void> {
-    const result = await run({
-      actionId: action.id,
-      outcome,
-      attempt: action.attempt,
-      revision: action.revision,
-    });
-    if (result?.ok || result?.error.code === "conflict")
-      emitSignal({ type: "action", threadId: action.threadId, actionId: action.id });
-  }
+export function ResolutionBar({ review }: { review: Review }): ReactNode {
+  const { action, guard, busy } = review;
   return (
-    <>
-      <ErrorNotice error={error} />
+    <div className="space-y-2">
       <p className="text-muted">
         Check the system that this tool acts on, then say what you found. If it did happen, running it again
         may repeat the effect.
@@ -122,79 +108,74 @@ export function ResolutionBar({ action, resolve }: ResolutionBarProps): ReactNod
       </p>
       <div className="flex flex-wrap gap-2">
         {CHOICES.filter(({ outcome }) => action.offered.includes(outcome)).map(({ outcome, label }) => (
-          <Button key={outcome} aria-disabled={!seen || busy} onClick={() => ifSeen(() => choose(outcome))}>
+          <DecideButton
+            key={`${outcome}:${action.attempt}`}
+            aria-disabled={!guard.seen || guard.changed || busy}
+            onAct={(act) => review.attempt(act, true, () => review.resolve(outcome))}
+          >
             {label}
-          </Button>
+          </DecideButton>
         ))}
       </div>
-    </>
+    </div>
   );
 }
 
 const FORMS = [
   { mode: "edit", label: "Edit", key: "e", icon: Pencil },
   { mode: "reject", label: "Reject", key: "r", icon: X },
-  { mode: "respond", label: "Respond", key: "s", icon: MessageSquare },
+  { mode: "respond", label: "Supply result", key: "s", icon: CornerDownLeft },
 ] as const;
 
-/** `keys` is "paused" while another card is on its way to replace this one. */
-export type Keys = "on" | "paused" | "off";
-
 /** A button for each decision on offer and no others, or the form of the one that was chosen. */
-export function DecisionBar({ review, edit, keys }: { review: Review; edit: Edit; keys: Keys }): ReactNode {
-  const { action, draft, mode, busy } = review;
-  const { seen, refused, ifSeen } = useSeen(`${action.id}:${action.revision}`);
+export function DecisionBar({ review, edit, keys }: FormProps & { edit: Edit }): ReactNode {
+  const { action, unsent, guard, mode, busy } = review;
   const hydrated = useHydrated();
+  const isQuestion = action.kind === "question";
   const forms = FORMS.filter((form) => action.offered.includes(form.mode));
   const canApprove = action.offered.includes("approve") && !mode;
-  const approve = (byKey: boolean): void => ifSeen(() => review.decide({ type: "approve" }, byKey));
+  const approve = (act: Act, movesOn?: boolean): void =>
+    review.attempt(act, true, () => review.decide({ type: "approve" }, movesOn === true));
 
   const commands: Command[] = forms.map((form) => ({
-    label: form.label,
+    label: isQuestion && form.mode === "respond" ? "Answer" : form.label,
     group: "Decide",
     key: form.key,
+    role: "opens",
     run: () => review.open(form.mode),
   }));
   if (canApprove) {
-    commands.unshift({
-      label: "Approve and go to the next",
-      group: "Decide",
-      key: "a",
-      run: () => approve(true),
-    });
+    const label = "Approve and go to the next";
+    commands.unshift({ label, group: "Decide", key: APPROVE_KEY, run: (act) => approve(act, true) });
   }
+  if (unsent.length > 0)
+    commands.push({ label: "Discard my draft", group: "Decide", key: "D", run: review.discard });
   useCommands(keys === "on" ? commands : []);
 
-  if (mode === "edit") return <EditButtons review={review} edit={edit} />;
-  if (mode === "reject") return <RejectForm review={review} />;
-  if (mode === "respond" || action.kind === "question") return <RespondForm review={review} />;
+  if (mode === "edit") return <EditButtons review={review} keys={keys} edit={edit} />;
+  if (mode === "reject") return <RejectForm review={review} keys={keys} />;
+  if (mode === "respond" || isQuestion) return <RespondForm review={review} keys={keys} />;
 
-  const drafted = { edit: draft.edit, reject: draft.reason, respond: draft.response };
   const shortcut = (key: string): string | undefined => (keys === "off" ? undefined : key.toUpperCase());
+  const approval = canApprove && (
+    <DecideButton
+      variant="primary"
+      shortcut={shortcut(APPROVE_KEY)}
+      className={clsx(guard.holding && "brightness-75")}
+      aria-disabled={!guard.seen || guard.changed || unsent.length > 0 || busy}
+      onAct={approve}
+    >
+      <Check /> Approve
+    </DecideButton>
+  );
   return (
-    <div className="grid grid-cols-2 items-center gap-2 sm:flex sm:flex-wrap">
-      {canApprove && (
-        <Button
-          variant="primary"
-          shortcut={shortcut("a")}
-          aria-disabled={!seen || busy}
-          // The second click of a double click may land on a card that has moved under the pointer.
-          onClick={({ detail }) => detail < 2 && approve(false)}
-        >
-          <Check /> Approve
-        </Button>
-      )}
+    <DecisionRow confirm={approval}>
       {forms.map(({ mode: form, label, key, icon: Icon }) => (
         <Button key={form} shortcut={shortcut(key)} disabled={!hydrated} onClick={() => review.open(form)}>
-          <Icon /> {label}
-          {drafted[form] && <span className="font-normal text-muted">(draft)</span>}
+          <Icon className="@max-sm:hidden" /> {label}
+          {unsent.includes(form) && <span className="font-normal text-muted">(draft)</span>}
         </Button>
       ))}
-      {refused && (
-        <p role="status" className="col-span-2 text-muted text-xs">
-          Not approved: it had only just appeared.
-        </p>
-      )}
-    </div>
+    </DecisionRow>
   );
 }

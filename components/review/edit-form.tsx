@@ -1,44 +1,36 @@
 import { type ReactNode, useDeferredValue, useEffect } from "react";
+import { feed } from "@/components/commands/use-intent";
 import { JsonDiff } from "@/components/content/json-diff";
 import { SchemaForm } from "@/components/schema-form/schema-form";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page-frame";
 import { DecisionForm } from "./decision-forms";
-import type { Edit, Review } from "./use-review";
-
-function focusFirstError(id: string): void {
-  document.getElementById(id)?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
-}
+import { type Edit, focusFirstError } from "./use-edit";
+import type { Review } from "./use-review";
 
 export default function EditForm({ review, edit }: { review: Review; edit: Edit }): ReactNode {
   const { action, error, update } = review;
-  const { formId: id, form, revision, ready } = edit;
+  const { formId: id, form, revision } = edit;
   const edited = useDeferredValue(form.value);
 
   useEffect(() => {
     if (error?.fields) focusFirstError(id);
   }, [error, id]);
 
-  function submit(byKey: boolean): void {
-    if (ready) edit.send(byKey);
-    else focusFirstError(id);
+  function acknowledge(): void {
+    feed({ type: "press", on: action.id });
+    update({ edit: { form, revision: action.revision } });
   }
 
   return (
-    <DecisionForm
-      id={id}
-      label="Arguments to approve"
-      opened={review.opened}
-      onSubmit={submit}
-      onCancel={() => review.open(undefined)}
-    >
+    <DecisionForm id={id} label="Arguments to approve" opened={review.opened}>
       {revision !== action.revision && (
         <Notice
           tone="warn"
           role="alert"
           action={
-            <Button size="small" onClick={() => update({ edit: { form, revision: action.revision } })}>
+            <Button size="small" onClick={acknowledge}>
               I have checked
             </Button>
           }
@@ -54,7 +46,7 @@ export default function EditForm({ review, edit }: { review: Review; edit: Edit 
       <SchemaForm
         schema={action.schema}
         form={form}
-        errors={error?.fields ?? []}
+        errors={[...edit.unknown, ...(error?.fields ?? [])]}
         onChange={(next) => update({ edit: { form: next, revision } })}
       />
       <div className="pt-3">

@@ -1,9 +1,11 @@
 import { Plus } from "lucide-react";
 import { Tabs } from "radix-ui";
-import { type ReactNode, useState } from "react";
+import { type MouseEvent, type ReactNode, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import { fieldLabel } from "@/components/content/value-view";
 import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/controls";
+import { describeFields } from "@/lib/domain/errors";
 import { blankValue, type FieldShape, itemShape, propertiesOf, shapeOf } from "@/lib/domain/form/field-shape";
 import { hasProblems, setValue, typedAt } from "@/lib/domain/form/form-state";
 import { spellInvisible } from "@/lib/domain/invisible-characters";
@@ -60,10 +62,32 @@ function ListItems({ path, shape, value, label }: Parent & { label: string }): R
   );
 }
 
-function SchemaField({ path, shape, value, label, removable }: SchemaFieldProps): ReactNode {
-  const { form, onChange, error } = useFormField(path);
+/** Set, Clear and Remove take away the button that was pressed, so the focus is given a new place. */
+function SchemaField(props: SchemaFieldProps): ReactNode {
+  const { form, onChange } = useFormField(props.path);
+  const box = useRef<HTMLDivElement>(null);
+  function set({ currentTarget }: MouseEvent<HTMLButtonElement>, next: Json | undefined): void {
+    const owner = currentTarget.form;
+    flushSync(() => onChange(setValue(form, props.path, next)));
+    const field =
+      next == null ? null : box.current?.querySelector<HTMLInputElement>("input, textarea, select");
+    (field ?? box.current ?? owner)?.focus();
+    field?.select?.();
+  }
+  return (
+    <div ref={box} tabIndex={-1} className="outline-none">
+      <FieldBody {...props} set={set} />
+    </div>
+  );
+}
+
+type BodyProps = SchemaFieldProps & {
+  set(event: MouseEvent<HTMLButtonElement>, next: Json | undefined): void;
+};
+
+function FieldBody({ path, shape, value, label, removable, set }: BodyProps): ReactNode {
+  const { form, error } = useFormField(path);
   const [tooLarge] = useState(() => path.length > MAX_DEPTH || hasMoreValuesThan(value, MAX_FIELDS));
-  const set = (next: Json | undefined): void => onChange(setValue(form, path, next));
   const problem = error && (
     <p role="alert" className="text-bad text-xs">
       {error}
@@ -72,12 +96,22 @@ function SchemaField({ path, shape, value, label, removable }: SchemaFieldProps)
   const aside = (
     <div className="-my-1 flex">
       {shape.nullable && value != null && (
-        <Button variant="ghost" size="small" aria-label={`Clear ${label}`} onClick={() => set(null)}>
+        <Button
+          variant="ghost"
+          size="small"
+          aria-label={`Clear ${label}`}
+          onClick={(event) => set(event, null)}
+        >
           Clear
         </Button>
       )}
       {removable && value !== undefined && (
-        <Button variant="ghost" size="small" aria-label={`Remove ${label}`} onClick={() => set(undefined)}>
+        <Button
+          variant="ghost"
+          size="small"
+          aria-label={`Remove ${label}`}
+          onClick={(event) => set(event, undefined)}
+        >
           Remove
         </Button>
       )}
@@ -90,7 +124,7 @@ function SchemaField({ path, shape, value, label, removable }: SchemaFieldProps)
         <div className="flex items-center gap-2">
           <span className="font-medium">{label}</span>
           <span className="text-muted italic">{value === null ? "null" : "not set"}</span>
-          <Button size="small" aria-label={`Set ${label}`} onClick={() => set(blankValue(shape))}>
+          <Button size="small" aria-label={`Set ${label}`} onClick={(event) => set(event, blankValue(shape))}>
             <Plus /> Set
           </Button>
           {aside}
@@ -159,7 +193,10 @@ export function SchemaForm({ schema, ...handle }: FormHandle & { schema: JsonObj
           <ObjectFields path={[]} shape={shapeOf(schema ?? undefined, form.value)} value={form.value} />
         </Tabs.Content>
         <Tabs.Content value="json" tabIndex={-1} className="outline-none">
-          <Field label="Arguments as JSON" error={raw?.problem}>
+          <Field
+            label="Arguments as JSON"
+            error={raw?.problem ?? (describeFields(handle.errors) || undefined)}
+          >
             {(control) => <JsonControl path={[]} value={form.value} control={control} />}
           </Field>
         </Tabs.Content>

@@ -24,15 +24,39 @@ type State<Input, Output> = {
   clearError(): void;
 };
 
+const NO_ANSWER: ErrorBody = {
+  code: "unavailable",
+  message:
+    "The server did not answer, so this may not have gone through. Check your connection and try again.",
+};
+
 function unanswered(error: unknown): Result<never> {
   unstable_rethrow(error);
-  const message = unstable_isUnrecognizedActionError(error)
-    ? "Countersign was updated. Reload the page and try again."
-    : "The server did not answer, so this may not have gone through. Check your connection and try again.";
-  return { ok: false, error: { code: "unavailable", message } };
+  const updated = { ...NO_ANSWER, message: "Countersign was updated. Reload the page and try again." };
+  return { ok: false, error: unstable_isUnrecognizedActionError(error) ? updated : NO_ANSWER };
 }
 
-export function useOperation<Input, Output>(operation: Operation<Input, Output>): State<Input, Output> {
+/** Asks the server what came of a call: its value, "nothing", or "unknown" if that cannot be read either. */
+type FindOut<Input, Output> = (input: Input) => Promise<{ value: Output } | "nothing" | "unknown">;
+
+async function call<Input, Output>(
+  operation: Operation<Input, Output>,
+  input: Input,
+  findOut?: FindOut<Input, Output>,
+): Promise<Result<Output>> {
+  const result = await operation(input).catch(unanswered);
+  if (result.ok || !findOut || !["unavailable", "internal"].includes(result.error.code)) return result;
+  const found = await findOut(input);
+  if (typeof found === "object") return { ok: true, ...found };
+  if (found === "unknown" || result.error !== NO_ANSWER) return result;
+  const message = "This has not reached the server, so nothing is decided. Try again.";
+  return { ok: false, error: { ...NO_ANSWER, message } };
+}
+
+export function useOperation<Input, Output>(
+  operation: Operation<Input, Output>,
+  findOut?: FindOut<Input, Output>,
+): State<Input, Output> {
   const inFlight = useRef(false);
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<ErrorBody | null>(null);
@@ -43,7 +67,7 @@ export function useOperation<Input, Output>(operation: Operation<Input, Output>)
     setBusy(true);
     setError(null);
     try {
-      const result = await operation(input).catch(unanswered);
+      const result = await call(operation, input, findOut);
       if (!result.ok) setError(result.error);
       return result;
     } finally {

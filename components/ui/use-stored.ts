@@ -8,7 +8,7 @@ function subscribe(listener: () => void): () => void {
   return () => listeners.delete(listener);
 }
 
-function read(key: string): unknown {
+export function readStored<T>(key: string): T | null {
   if (!values.has(key)) {
     try {
       values.set(key, JSON.parse(sessionStorage.getItem(key) ?? "null"));
@@ -16,10 +16,10 @@ function read(key: string): unknown {
       values.set(key, null);
     }
   }
-  return values.get(key);
+  return values.get(key) as T | null;
 }
 
-function write(key: string, value: unknown): void {
+export function writeStored(key: string, value: unknown): void {
   values.set(key, value);
   for (const listener of listeners) listener();
   try {
@@ -35,10 +35,10 @@ function write(key: string, value: unknown): void {
 export function useStored<T>(key: string): [T | null, (value: T | null) => void] {
   const value = useSyncExternalStore(
     subscribe,
-    () => read(key) as T | null,
+    () => readStored<T>(key),
     () => null,
   );
-  return [value, (next) => write(key, next)];
+  return [value, (next) => writeStored(key, next)];
 }
 
 export function forgetStored(): void {

@@ -6,7 +6,7 @@ export const button = (page: Page, name: string | RegExp) => page.getByRole("but
 export const queueRows = (page: Page) =>
   page.getByRole("list", { name: "Actions", exact: true }).getByRole("link");
 export const decisionButtons = (page: Page) =>
-  card(page).getByRole("button", { name: /^(Approve|Edit|Reject|Respond)/ });
+  card(page).getByRole("button", { name: /^(Approve|Edit|Reject|Supply)/ });
 
 /** Waits until the card shows this action and has been on screen long enough to approve. */
 export async function ready(page: Page, summary: string) {

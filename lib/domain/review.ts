@@ -121,7 +121,17 @@ export type BulkDecision = {
   items: { actionId: string; revision: number }[];
 };
 
-export type BulkOutcome = { actionId: string; error: ErrorBody | null };
+/** `stillNeeds` is set if the decision was recorded and the action waits for more approvals. */
+export type BulkOutcome = {
+  actionId: string;
+  error: ErrorBody | null;
+  stillNeeds?: { has: number; of: number };
+};
+
+export function bulkOutcome({ id, status, approvals, approvalsNeeded }: ActionView): BulkOutcome {
+  const stillNeeds = status === "pending" ? { has: approvals, of: approvalsNeeded } : undefined;
+  return { actionId: id, error: null, stillNeeds };
+}
 
 export function awaitsPerson({ status }: { status: ActionStatus }): boolean {
   return status === "pending" || status === "unknown";

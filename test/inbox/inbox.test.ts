@@ -108,6 +108,12 @@ test("a second attempt is compared with the rejected call most like it, and only
   expect((await contextOf(threadId)).previousAttempt).toBeNull();
 });
 
+test("a call about something else is not compared with the rejected one before it", async () => {
+  const threadId = await run(payTo("a", 10), payTo("b", 10));
+  await decideNext(threadId, "reject");
+  expect((await contextOf(threadId)).previousAttempt).toBeNull();
+});
+
 test("a fork's card has the past that it inherits, and either side is warned of the other's run", async () => {
   const source = await run(payTo("first"), call("look"), payTo("second"));
   await decideNext(source);

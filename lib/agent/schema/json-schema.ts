@@ -1,30 +1,39 @@
 import { Validator } from "@langchain/core/utils/json_schema";
 import type { FieldError } from "@/lib/domain/errors";
-import { isJsonObject, isRecord, type Json, type JsonObject } from "@/lib/domain/json";
+import { takesAnyKey } from "@/lib/domain/form/field-shape";
+import { childAt, isJsonObject, isRecord, type Json, type JsonObject } from "@/lib/domain/json";
 import { roundedNumbers } from "@/lib/domain/limits";
 import { shortHash } from "@/lib/infra/hash";
 import type { CheckedArgs } from "../registry";
+import { describeKeyword } from "./plain-problems";
 
 /** Keywords whose error only says that there is another, more exact one. */
 const SUMMARIES = new Set(["properties", "items", "prefixItems", "$ref", "allOf", "false"]);
 
+const partsOf = (pointer: string): (string | number)[] =>
+  pointer
+    .split("/")
+    .slice(1)
+    .map((part) => decodeURI(part).replaceAll("~1", "/").replaceAll("~0", "~"))
+    .map((part) => (/^\d+$/.test(part) ? Number(part) : part));
+
 export function jsonSchemaErrors(value: unknown, schema: JsonObject): FieldError[] {
   const { errors } = new Validator(structuredClone(schema), "2019-09", false).validate(value);
   const exact = errors.filter((error) => !SUMMARIES.has(error.keyword));
-  return (exact.length > 0 ? exact : errors).map(({ keyword, instanceLocation, error }) => {
-    const path = instanceLocation
-      .split("/")
-      .slice(1)
-      .map((part) => decodeURI(part).replaceAll("~1", "/").replaceAll("~0", "~"))
-      .map((part) => (/^\d+$/.test(part) ? Number(part) : part));
+  return (exact.length > 0 ? exact : errors).map(({ keyword, keywordLocation, instanceLocation, error }) => {
+    const path = partsOf(instanceLocation);
     const missing = keyword === "required" ? /"(.*)"/s.exec(error)?.[1] : undefined;
-    return missing === undefined
-      ? { path, message: error }
-      : { path: [...path, missing], message: "Required" };
+    if (missing !== undefined) return { path: [...path, missing], message: "Required" };
+    const follow = (inner: Json | undefined, part: string | number): Json | undefined => {
+      const child = childAt(inner, part);
+      return part === "$ref" && typeof child === "string" ? partsOf(child).reduce(follow, schema) : child;
+    };
+    return {
+      path,
+      message: describeKeyword(keyword, partsOf(keywordLocation).reduce(follow, schema)) ?? error,
+    };
   });
 }
-
-const OPENERS = ["additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf", "if", "$ref"];
 
 /** Fills defaults, and drops the keys of an object that the schema has no place for. */
 export function shapeToSchema(value: Json, schema: Json | undefined): Json {
@@ -32,7 +41,7 @@ export function shapeToSchema(value: Json, schema: Json | undefined): Json {
   if (Array.isArray(value)) return value.map((item) => shapeToSchema(item, schema.items));
   const { properties } = schema;
   if (!isJsonObject(value) || !isJsonObject(properties)) return value;
-  const isOpen = OPENERS.some((keyword) => schema[keyword]) || Object.keys(properties).length === 0;
+  const isOpen = takesAnyKey(schema);
   const given = Object.entries(value).flatMap(([key, item]): [string, Json][] => {
     if (Object.hasOwn(properties, key)) return [[key, shapeToSchema(item, properties[key])]];
     return isOpen ? [[key, item]] : [];

@@ -1,5 +1,11 @@
 import { toJsonSchema } from "@langchain/core/utils/json_schema";
-import { type InteropZodType, interopSafeParseAsync, isInteropZodSchema } from "@langchain/core/utils/types";
+import {
+  type InteropZodType,
+  interopSafeParseAsync,
+  isInteropZodSchema,
+  isZodSchemaV4,
+} from "@langchain/core/utils/types";
+import { type $ZodType, safeParseAsync } from "zod/v4/core";
 import { errorMessage, toFieldErrors } from "@/lib/domain/errors";
 import {
   fromJsonText,
@@ -13,6 +19,7 @@ import {
 import { pastJsonLimit, roundedNumbers } from "@/lib/domain/limits";
 import type { CheckedArgs, ToolContract } from "../registry";
 import { checkAgainstJsonSchema, differsOnlyInDefaults, hashSchema, shapeToSchema } from "./json-schema";
+import { describeIssue } from "./plain-problems";
 
 const hasFields = (value: object): boolean =>
   [Object.prototype, null].includes(Object.getPrototypeOf(value)) || Object.keys(value).length > 0;
@@ -64,7 +71,9 @@ async function checkAgainstZod(
   zod: InteropZodType,
   schema: JsonObject,
 ): Promise<CheckedArgs> {
-  const first = await interopSafeParseAsync(zod, structuredClone(given));
+  const first = isZodSchemaV4(zod)
+    ? await safeParseAsync(zod as $ZodType, structuredClone(given), { error: describeIssue })
+    : await interopSafeParseAsync(zod, structuredClone(given));
   if (!first.success) return { ok: false, fields: toFieldErrors(first.error.issues) };
   const args = shownValues(first.data, given);
   const tooLarge = pastJsonLimit(args);

@@ -1,4 +1,5 @@
-import { childAt, isJsonObject, type Json, type JsonObject, jsonEqual } from "../json";
+import type { FieldError } from "../errors";
+import { childAt, isJsonObject, type Json, type JsonObject, type JsonPath, jsonEqual } from "../json";
 
 type Kind = "string" | "number" | "integer" | "boolean" | "enum" | "object" | "array" | "json";
 
@@ -86,6 +87,43 @@ export function propertiesOf({ schema, root }: FieldShape, value: Json | undefin
 export function itemShape({ schema, root }: FieldShape, index: number, value: Json | undefined): FieldShape {
   const tuple = asList(schema.prefixItems ?? schema.items);
   return shapeOf(tuple[index] ?? (isJsonObject(schema.items) ? schema.items : undefined), value, root);
+}
+
+const OPENERS = ["additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf", "if", "$ref"];
+
+/** Whether an object of this schema has a place for keys that it does not name. */
+export function takesAnyKey(schema: JsonObject): boolean {
+  return OPENERS.some((keyword) => schema[keyword]) || Object.keys(asObject(schema.properties)).length === 0;
+}
+
+/** The keys that a person added to `original`, and that the schema would drop or refuse. */
+export function unknownKeys(
+  schema: JsonObject | null,
+  edited: JsonObject,
+  original: JsonObject,
+): FieldError[] {
+  function within(
+    shape: FieldShape,
+    value: Json | undefined,
+    before: Json | undefined,
+    path: JsonPath,
+  ): FieldError[] {
+    if (value === before || path.length > 20) return [];
+    if (Array.isArray(value))
+      return value.flatMap((item, i) =>
+        within(itemShape(shape, i, item), item, childAt(before, i), [...path, i]),
+      );
+    if (shape.kind !== "object" || !isJsonObject(value)) return [];
+    // A nullable object's own schema is the branch that is not null.
+    const { anyOf, oneOf, ...own } = shape.schema;
+    const known = Object.keys(asObject(own.properties));
+    return propertiesOf(shape, value).flatMap(({ key, ...property }) => {
+      if (known.includes(key) || takesAnyKey(own) || childAt(before, key) !== undefined)
+        return within(property.shape, property.value, childAt(before, key), [...path, key]);
+      return { path: [...path, key], message: `The tool has no such field. It takes: ${known.join(", ")}` };
+    });
+  }
+  return schema ? within(shapeOf(schema, edited), edited, original, []) : [];
 }
 
 /** What a newly added field or item starts as. */

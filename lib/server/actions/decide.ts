@@ -5,7 +5,7 @@ import { AppError, describeFields, parseInput } from "@/lib/domain/errors";
 import { fromJsonText, type Json, jsonEqual } from "@/lib/domain/json";
 import { roundedNumbers, textSchema } from "@/lib/domain/limits";
 import { type Actor, requirePermission } from "@/lib/domain/people";
-import { type BulkDecision, type BulkOutcome, MAX_BULK_ACTIONS } from "@/lib/domain/review";
+import { type BulkDecision, type BulkOutcome, bulkOutcome, MAX_BULK_ACTIONS } from "@/lib/domain/review";
 import { type ActionRow, assertOpenTo, currentArgs, type Draft } from "../ledger/action-row";
 import { apply } from "../ledger/ledger";
 import { toErrorBody } from "../to-error-body";
@@ -68,8 +68,8 @@ export async function decideActions(actor: Actor, input: BulkDecision): Promise<
   const outcomes: BulkOutcome[] = [];
   for (const { actionId, revision } of items) {
     const decision = { type, message, revision };
-    const error = await decideAction(actor, { actionId, decision }).then(() => null, toErrorBody);
-    outcomes.push({ actionId, error });
+    const refused = (error: unknown): BulkOutcome => ({ actionId, error: toErrorBody(error) });
+    outcomes.push(await decideAction(actor, { actionId, decision }).then(bulkOutcome, refused));
   }
   return outcomes;
 }

@@ -1,4 +1,5 @@
 import { fromOptionalJsonText, jsonEqual } from "@/lib/domain/json";
+import { likeness } from "@/lib/domain/likeness";
 import type { Actor } from "@/lib/domain/people";
 import type { ActionContext, RelatedAction } from "@/lib/domain/review";
 import { oneLine } from "@/lib/domain/text";
@@ -79,31 +80,30 @@ export async function earlierDecisions(
   return { earlier: rows.reverse().map(toRelated), earlierOmitted: total - rows.length };
 }
 
-/** A rejected call of the same tool in the last turn that called it. Of several, the one most like this. */
+/** The rejected call that this one follows and most resembles, from the last turn in which its agent used the tool. */
 export async function previousAttempt(
   row: ActionRow,
   past: Prisma.ActionWhereInput,
 ): Promise<ActionContext["previousAttempt"]> {
   if (row.kind !== "approval") return null;
   const rows = await db().action.findMany({
-    select: { ...WITH_ARGS, batchId: true },
+    select: { ...WITH_ARGS, batchId: true, decidedAt: true },
     where: {
       ...past,
       kind: "approval",
       tool: row.tool,
+      subagentPath: { equals: row.subagentPath },
       NOT: row.batchId ? { batchId: row.batchId } : undefined,
     },
     orderBy: { position: "desc" },
     take: CANDIDATES,
   });
-  const proposed = Object.entries(currentArgs({ revisions: row.revisions.slice(0, 1) }));
+  const proposed = currentArgs({ revisions: row.revisions.slice(0, 1) });
   const [best] = rows
     .filter(({ status, batchId }) => status === "rejected" && batchId === rows[0]?.batchId)
-    .map((each) => ({ each, args: currentArgs(each) }))
-    .map((found) => ({
-      ...found,
-      alike: proposed.filter(([key, value]) => jsonEqual(value, found.args[key])).length,
-    }))
+    .filter(({ decidedAt }) => decidedAt !== null && decidedAt <= row.createdAt)
+    .map((each) => ({ each, args: currentArgs(each), alike: likeness(proposed, currentArgs(each)) }))
+    .filter(({ alike }) => alike > 0)
     .sort((a, b) => b.alike - a.alike);
   return best ? { ...toRelated(best.each), args: best.args } : null;
 }

@@ -15,5 +15,5 @@ export default async function ActionPage({
   const actor = await pageActor();
   const { actionId } = await params;
   const card = await orNotFound(getCardView(actor, { actionId }));
-  return <ActionDetail key={actionId} first={card} operations={{ decide, resolve }} myId={actor.id} />;
+  return <ActionDetail key={actionId} first={card} operations={{ decide, resolve }} />;
 }
