@@ -87,7 +87,7 @@ export function CardNotices({ review }: { review: Review }): ReactNode {
         </Notice>
       )}
       {awaitsPerson(action) && action.restriction && <p className="text-muted">{action.restriction}</p>}
-      {isOpen && (
+      {isOpen && (guard.refusal !== "draft" || unsent.length > 0) && (
         <Refused
           guard={guard}
           outcome={isPending && !mode && action.kind === "approval" ? "Not approved" : "Not sent"}

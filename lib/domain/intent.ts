@@ -90,6 +90,8 @@ function eachCard(state: Intent, change: (card: Card, id: string) => Partial<Car
   return { ...state, cards: Object.fromEntries(cards) };
 }
 
+const withoutRefusals = (state: Intent): Intent => eachCard(state, () => ({ refusal: undefined }));
+
 /** Whatever takes the keyboard out of `holding`, other than time, calls that approval off. */
 function withKeyboard(state: Intent, keyboard: Keyboard): Intent {
   const held = state.keyboard.is === "holding" && state.keyboard.id;
@@ -172,13 +174,13 @@ export function step(state: Intent, input: Input, at: number): Step {
     case "tick":
       return tick(state, at);
     case "write":
-      return { state: withKeyboard({ ...state, letterAt: at }, { is: "writing" }) };
+      return { state: withKeyboard({ ...withoutRefusals(state), letterAt: at }, { is: "writing" }) };
     case "tab":
       return { state: { ...state, tabbed: true } };
     case "done":
       return { state: withKeyboard(state, FREE) };
     case "escape":
-      return { state: takeUp(withKeyboard(state, FREE), at) };
+      return { state: takeUp(withKeyboard(withoutRefusals(state), FREE), at) };
     case "press":
       // A hand that went to the pointer was not typing.
       return { state: takeUp({ ...state, keyboard: FREE }, at, input.on ?? ""), go: isHolding };
