@@ -1,13 +1,15 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { CallArguments } from "@/components/content/call-arguments";
 import { JsonDiff } from "@/components/content/json-diff";
 import { LongText } from "@/components/content/long-text";
+import { Marks } from "@/components/content/marks";
 import { ResultView } from "@/components/content/result-view";
 import { ValueView } from "@/components/content/value-view";
 import { VisibleText } from "@/components/content/visible-text";
 import { RewriteWarning } from "@/components/forks/rewritten";
 import { AttemptList, areNotable, Contradiction } from "@/components/review/action-outcome";
-import { FileChange } from "@/components/review/file-changes";
+import { FileChange, isCompared } from "@/components/review/file-changes";
 import { EditedBadge, STATUS_LOOKS, StatusBadge } from "@/components/review/status-badge";
 import { Notice } from "@/components/ui/notice";
 import { type Receipt, verbOfEntry } from "@/lib/domain/audit";
@@ -29,7 +31,8 @@ function Seen({ label, children }: { label: string; children?: ReactNode }): Rea
 }
 
 function Revision({ signature, before, files }: SignatureViewProps): ReactNode {
-  const { revision, summary, summaryOutdated, args, editedFrom } = signature;
+  const { revision, summary, summaryOutdated, args, editedFrom, tool, reading } = signature;
+  const call = { tool, ...reading };
   if (before?.revision === revision) return <Seen label="They saw the same summary and arguments." />;
   return (
     <>
@@ -40,13 +43,14 @@ function Revision({ signature, before, files }: SignatureViewProps): ReactNode {
       )}
       {editedFrom && (
         <Seen label="They changed">
-          <JsonDiff before={editedFrom} after={args} same="Nothing." />
+          <JsonDiff before={editedFrom} after={args} same="Nothing." call={call} />
         </Seen>
       )}
       <Seen label={`${editedFrom ? "That made" : "They saw"} revision ${revision}`}>
         <LongText text={summary} limit={400} className="font-medium" />
         <EditedBadge edited={summaryOutdated} summaryOutdated />
-        <ValueView value={args} dense />
+        <Marks marks={reading?.marks ?? []} />
+        <CallArguments call={call} args={args} compared={isCompared(files, args)} dense />
         {files && <FileChange files={files} args={args} />}
       </Seen>
     </>
@@ -110,7 +114,7 @@ function Part({ title, children }: { title: string; children: ReactNode }): Reac
 
 /** Who let an action through, what they saw, and what ran, from the audit trail alone. */
 export function ReceiptView({ receipt, linked }: { receipt: Receipt; linked?: boolean }): ReactNode {
-  const { summary, summaryOutdated, tool, agent, status, args, revision, terms, attempts, cause } =
+  const { summary, summaryOutdated, tool, agent, status, args, revision, terms, reading, attempts, cause } =
     storyOf(receipt);
   const signatures = signaturesOf(receipt);
   const { altered, requester, files, entries } = receipt;
@@ -129,6 +133,7 @@ export function ReceiptView({ receipt, linked }: { receipt: Receipt; linked?: bo
           </div>
           {status in STATUS_LOOKS && <StatusBadge status={status} />}
         </div>
+        <Marks marks={reading?.marks ?? []} />
         <p className="flex flex-wrap items-baseline gap-x-3 text-muted wrap-anywhere">
           <code className="text-xs">{spellInvisible(tool)}</code>
           <span>{agent}</span>
@@ -154,7 +159,7 @@ export function ReceiptView({ receipt, linked }: { receipt: Receipt; linked?: bo
       </header>
       {!signatures.some((one) => one.revision === revision) && !lastRun && (
         <Part title="Proposed">
-          <ValueView value={args} dense />
+          <CallArguments call={{ tool, ...reading }} args={args} dense />
         </Part>
       )}
       <Part title="Who decided">
@@ -178,7 +183,7 @@ export function ReceiptView({ receipt, linked }: { receipt: Receipt; linked?: bo
               {status === "pending" || status === "approved" ? "Nothing yet." : "Nothing."}
             </p>
           ) : (
-            <ValueView value={lastRun.args} dense />
+            <CallArguments call={{ tool, show: reading?.show }} args={lastRun.args} dense />
           )}
           {typeof askedBy === "string" && lastRun && (
             <p className="text-muted">

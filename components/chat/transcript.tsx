@@ -1,13 +1,14 @@
 import clsx from "clsx";
 import { Bot, Check, ChevronRight, LoaderCircle } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { CallArguments } from "@/components/content/call-arguments";
 import { CodeBlock } from "@/components/content/code-block";
 import { MAX_CHARACTERS } from "@/components/content/is-cheap-to-parse";
 import { LongText } from "@/components/content/long-text";
 import { Markdown } from "@/components/content/markdown";
+import { Marks } from "@/components/content/marks";
 import { ResultTable } from "@/components/content/result-table";
 import { CallResult } from "@/components/content/result-view";
-import { ValueView } from "@/components/content/value-view";
 import { VisibleText } from "@/components/content/visible-text";
 import { FileChip } from "@/components/files/file-chip";
 import { Rewritten } from "@/components/forks/rewritten";
@@ -55,6 +56,7 @@ function CallStatus({ step, live, waits }: ToolCallProps): ReactNode {
 /** One line for a call, which opens to its arguments and result. */
 export function ToolCall(props: ToolCallProps): ReactNode {
   const { step, onOpenFile } = props;
+  const own = step.actions.findLast(({ kind, askedBy }) => kind === "approval" && !askedBy);
   const edited = step.actions.find((action) => action.edited && !action.askedBy);
   return (
     <div className="relative flex items-start gap-1 rounded-lg border bg-subtle px-2 py-0.5 text-sm">
@@ -69,17 +71,19 @@ export function ToolCall(props: ToolCallProps): ReactNode {
             <span className="flex-1 truncate">
               <VisibleText text={callGist(step.tool, edited?.currentArgs ?? step.args)} />
             </span>
+            {own && own.marks.length > 0 && <Badge tone="warn">{plural(own.marks.length, "mark")}</Badge>}
             {edited && <Badge tone="accent">Edited</Badge>}
             <CallStatus {...props} />
           </>
         }
       >
+        {own && <Marks marks={own.marks} />}
         <Section title="Arguments, as the model wrote them">
-          <ValueView value={step.args} />
+          <CallArguments call={{ tool: step.tool, show: own?.show }} args={step.args} />
         </Section>
         {edited && (
           <Section title="Arguments, as edited">
-            <ValueView value={edited.currentArgs} />
+            <CallArguments call={edited} args={edited.currentArgs} />
           </Section>
         )}
         {step.result && (

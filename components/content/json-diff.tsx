@@ -1,7 +1,7 @@
 "use client";
 
 import clsx from "clsx";
-import { type ReactNode, useMemo, useState } from "react";
+import { lazy, type ReactNode, Suspense, useMemo, useState } from "react";
 import { diffJson, type JsonChange } from "@/lib/domain/diff/diff-json";
 import {
   type DiffBlock,
@@ -11,8 +11,9 @@ import {
   type Span,
 } from "@/lib/domain/diff/diff-text";
 import { toVisibleJson } from "@/lib/domain/invisible-characters";
-import { formatPath, type Json, nestsDeeperThan } from "@/lib/domain/json";
+import { formatPath, isJsonObject, type Json, nestsDeeperThan } from "@/lib/domain/json";
 import { plural } from "@/lib/domain/text";
+import type { CallInfo } from "./call-arguments";
 import { LongText, ShowMore } from "./long-text";
 import { VisibleText } from "./visible-text";
 
@@ -152,8 +153,15 @@ function Change({ change: { path, before, after } }: { change: JsonChange }): Re
   );
 }
 
-/** Each value that differs, under its path. */
-export function JsonDiff({ before, after, same }: { before: Json; after: Json; same: string }): ReactNode {
+const ChangeFindings = lazy(() => import("./call/change-findings"));
+
+const mayHoldText = ({ after }: JsonChange): boolean => Boolean(after) && /string|object/.test(typeof after);
+
+/** Give the `call` where the values are its arguments, so that its tool, rules and schema choose their views too. */
+type JsonDiffProps = { before: Json; after: Json; same: string; call?: CallInfo };
+
+/** Each value that differs, under its path, and then what the new ones would do. */
+export function JsonDiff({ before, after, same, call }: JsonDiffProps): ReactNode {
   const changes = useMemo(() => diffJson(before, after), [before, after]);
   const [shown, setShown] = useState(CHANGES_AT_A_TIME);
   if (changes.length === 0) {
@@ -170,6 +178,11 @@ export function JsonDiff({ before, after, same }: { before: Json; after: Json; s
             Show more of the {plural(changes.length - shown, "other change")}
           </ShowMore>
         </li>
+      )}
+      {isJsonObject(after) && changes.some(mayHoldText) && (
+        <Suspense>
+          <ChangeFindings call={call} after={after} changes={changes} />
+        </Suspense>
       )}
     </ul>
   );

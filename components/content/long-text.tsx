@@ -2,6 +2,7 @@
 
 import clsx from "clsx";
 import { type ReactNode, useState } from "react";
+import { spellHidden } from "@/lib/domain/invisible-characters";
 import { plural } from "@/lib/domain/text";
 import { VisibleText } from "./visible-text";
 
@@ -32,7 +33,7 @@ function shownLength(text: string, characters: number): number {
 
 type Props = {
   text: string;
-  /** Label invisible characters. Off for conversation, where joiners and direction marks are ordinary. */
+  /** Label every invisible character. Off for conversation, where only those that could mislead are spelt out. */
   exact?: boolean;
   limit?: number;
   className?: string;
@@ -50,7 +51,7 @@ export function LongText({ text, exact = true, limit = 2400, className }: Props)
         return (
           // The browser lays out only the chunks that are on screen.
           <div key={start} className={clsx(start > 0 && "offscreen-chunk")}>
-            {exact ? <VisibleText text={chunk} /> : chunk}
+            {exact ? <VisibleText text={chunk} /> : spellHidden(chunk)}
           </div>
         );
       })}

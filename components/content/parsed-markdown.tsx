@@ -1,5 +1,6 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { Fragment, type ReactNode } from "react";
+import { spellHidden } from "@/lib/domain/invisible-characters";
 import { CodeBlock } from "./code-block";
 
 const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
@@ -96,5 +97,5 @@ function one(token: MarkedToken): ReactNode {
 
 /** Only the lexer is used. Its tokens become elements here, so no HTML from the text is ever interpreted. */
 export default function ParsedMarkdown({ text }: { text: string }): ReactNode {
-  return <div className="markdown">{all(Lexer.lex(text, { gfm: true, breaks: true }))}</div>;
+  return <div className="markdown">{all(Lexer.lex(spellHidden(text), { gfm: true, breaks: true }))}</div>;
 }

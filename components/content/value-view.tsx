@@ -1,8 +1,14 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
-import { type FieldShape, itemShape, propertiesOf, shapeOf } from "@/lib/domain/form/field-shape";
+import {
+  type FieldShape,
+  itemShape,
+  type Property,
+  propertiesOf,
+  shapeOf,
+} from "@/lib/domain/form/field-shape";
 import { toVisibleJson } from "@/lib/domain/invisible-characters";
-import { childAt, hasMoreValuesThan, type Json, nestsDeeperThan } from "@/lib/domain/json";
+import { childAt, hasMoreValuesThan, type Json, type JsonPath, nestsDeeperThan } from "@/lib/domain/json";
 import { humanize } from "@/lib/domain/text";
 import { LongText } from "./long-text";
 import { VisibleText } from "./visible-text";
@@ -16,7 +22,16 @@ export function JsonText({ value }: { value: Json }): ReactNode {
 const MAX_DEPTH = 4;
 const MAX_VALUES = 200;
 
-type Props = { value: Json; shape?: FieldShape; depth?: number; dense?: boolean };
+/** Lets the views of a call's arguments take over parts of the layout. */
+export type Views = {
+  /** Nothing, for a value that is laid out as usual. */
+  draw(path: JsonPath, value: Json): ReactNode;
+  /** What is found in a value that is shown as JSON text. */
+  inside(path: JsonPath): ReactNode;
+  arrange(path: JsonPath, properties: Property[]): Property[];
+};
+
+type Props = { value: Json; shape?: FieldShape; path?: JsonPath; dense?: boolean; views?: Views };
 
 const Blank = ({ children }: { children: string }): ReactNode => (
   <span className="text-muted italic">{children}</span>
@@ -29,7 +44,16 @@ export function fieldLabel(parent: FieldShape, key: string, shape: FieldShape): 
 }
 
 /** A JSON value laid out for reading. What is too deep or too large for that is shown as JSON text. */
-export function ValueView({ value, shape = shapeOf(undefined, value), depth = 0, dense }: Props): ReactNode {
+export function ValueView({
+  value,
+  shape = shapeOf(undefined, value),
+  path = [],
+  dense,
+  views,
+}: Props): ReactNode {
+  const drawn = views?.draw(path, value);
+  if (drawn) return drawn;
+  const depth = path.length;
   if (typeof value === "string") {
     if (value.trim() === "" && value.length < 100) {
       return value ? <JsonText value={value} /> : <Blank>empty text</Blank>;
@@ -42,7 +66,14 @@ export function ValueView({ value, shape = shapeOf(undefined, value), depth = 0,
   const size = Object.keys(value).length;
   if (size === 0) return <Blank>{Array.isArray(value) ? "empty list" : "none"}</Blank>;
   const tooLarge = depth === 0 && size <= 30 ? false : hasMoreValuesThan(value, MAX_VALUES);
-  if (tooLarge || depth > MAX_DEPTH) return <JsonText value={value} />;
+  if (tooLarge || depth > MAX_DEPTH) {
+    return (
+      <>
+        <JsonText value={value} />
+        {views?.inside(path)}
+      </>
+    );
+  }
 
   if (Array.isArray(value)) {
     return (
@@ -53,13 +84,19 @@ export function ValueView({ value, shape = shapeOf(undefined, value), depth = 0,
               {index + 1}.
             </span>
             <div className="min-w-0 flex-1">
-              <ValueView value={item} shape={itemShape(shape, index, item)} depth={depth + 1} />
+              <ValueView
+                value={item}
+                shape={itemShape(shape, index, item)}
+                path={[...path, index]}
+                views={views}
+              />
             </div>
           </li>
         ))}
       </ol>
     );
   }
+  const properties = propertiesOf(shape, value);
   return (
     <dl
       className={clsx(
@@ -68,13 +105,13 @@ export function ValueView({ value, shape = shapeOf(undefined, value), depth = 0,
         depth === 0 && (dense ? "bg-subtle py-1.5 text-xs leading-5" : "divide-y"),
       )}
     >
-      {propertiesOf(shape, value).map(
+      {(views?.arrange(path, properties) ?? properties).map(
         (property) =>
           property.value !== undefined && (
             <div
               key={property.key}
               className={clsx(
-                "gap-3 @2xs:grid @2xs:grid-cols-[minmax(0,1fr)_minmax(0,3fr)]",
+                "gap-3 has-data-wide:block! @2xs:grid @2xs:grid-cols-[minmax(0,1fr)_minmax(0,3fr)]",
                 depth === 0 && (dense ? "px-3" : "px-3 py-2"),
               )}
             >
@@ -82,7 +119,12 @@ export function ValueView({ value, shape = shapeOf(undefined, value), depth = 0,
                 <VisibleText text={fieldLabel(shape, property.key, property.shape)} />
               </dt>
               <dd className="min-w-0">
-                <ValueView value={property.value} shape={property.shape} depth={depth + 1} />
+                <ValueView
+                  value={property.value}
+                  shape={property.shape}
+                  path={[...path, property.key]}
+                  views={views}
+                />
               </dd>
             </div>
           ),

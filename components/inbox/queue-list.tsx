@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { CheckCheck, Layers, SearchX } from "lucide-react";
 import { type MouseEvent, type ReactNode, useEffect, useEffectEvent, useRef } from "react";
+import { Marks } from "@/components/content/marks";
 import { VisibleText } from "@/components/content/visible-text";
 import { StatusBadge } from "@/components/review/status-badge";
 import { Badge } from "@/components/ui/badge";
@@ -69,6 +70,7 @@ function QueueItem({ row, checked, onCheck }: QueueItemProps): ReactNode {
             <Time at={row.status === "unknown" ? row.createdAt : (row.decidedAt ?? row.createdAt)} />
           </span>
         </span>
+        <Marks marks={row.marks} limit={2} />
         <span className="flex h-5 items-center gap-2 text-muted text-xs">
           <span className="mr-auto truncate">
             {row.agent} · <VisibleText text={row.requester.name} />
@@ -77,6 +79,12 @@ function QueueItem({ row, checked, onCheck }: QueueItemProps): ReactNode {
             <span className="shrink-0 text-warn">
               expires <Time at={row.expiresAt} />
             </span>
+          )}
+          {(row.status === "pending" ? row.approvalsNeeded > 1 : row.approvals > 0) && (
+            <Badge tone={row.approvals > 0 ? "accent" : "neutral"}>
+              {row.approvals} of {row.approvalsNeeded}
+              <span className="sr-only"> approvals</span>
+            </Badge>
           )}
           {row.edited && <Badge tone="accent">Edited</Badge>}
           {row.status !== "pending" ? (

@@ -1,16 +1,23 @@
 import { type ReactNode, useState } from "react";
-import { JsonText, ValueView } from "@/components/content/value-view";
+import { CallArguments } from "@/components/content/call-arguments";
+import { JsonText } from "@/components/content/value-view";
 import { Button } from "@/components/ui/button";
 import { Section } from "@/components/ui/page-frame";
 import type { ActionView } from "@/lib/domain/action";
 import { shapeOf } from "@/lib/domain/form/field-shape";
+import type { FileSnapshot } from "@/lib/domain/review";
+import { isCompared } from "./file-changes";
 
-export function ActionArguments({ action }: { action: ActionView }): ReactNode {
+/** `files` is what the card already compares the call with. */
+type Props = { action: ActionView; files?: FileSnapshot | null };
+
+export function ActionArguments({ action, files }: Props): ReactNode {
   const [raw, setRaw] = useState(false);
   const args = action.currentArgs;
   const isQuestion = action.kind === "question";
-  // A question that is only text is its own summary.
-  if (isQuestion && Object.values(args).every((value) => value === action.summary)) return null;
+  // A question that is only plain text is its own summary.
+  if (isQuestion && action.plain && Object.values(args).every((value) => value === action.summary))
+    return null;
   return (
     <Section
       title={isQuestion ? "Details" : action.edited ? "Arguments, as edited" : "Arguments"}
@@ -25,8 +32,10 @@ export function ActionArguments({ action }: { action: ActionView }): ReactNode {
           <JsonText value={{ tool: action.tool, args }} />
         </div>
       ) : (
-        <ValueView
-          value={args}
+        <CallArguments
+          call={action}
+          args={args}
+          compared={isCompared(files, args)}
           shape={shapeOf((!isQuestion && !action.inputArgs && action.schema) || undefined, args)}
         />
       )}

@@ -191,7 +191,7 @@ export function ActionCard(props: Props): ReactNode {
               <EditForm review={review} edit={edit} />
             </Suspense>
           ) : (
-            <ActionArguments action={action} />
+            <ActionArguments action={action} files={context?.files} />
           )}
           {context?.hasPreview && action.status === "pending" && (
             <ActionPreview review={review} edited={edited} />

@@ -2,6 +2,7 @@ import clsx from "clsx";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { LongText } from "@/components/content/long-text";
+import { Marks } from "@/components/content/marks";
 import { VisibleText } from "@/components/content/visible-text";
 import { Badge } from "@/components/ui/badge";
 import { Notice } from "@/components/ui/notice";
@@ -64,8 +65,11 @@ export function ActionHeader({ action, batch, large }: Props): ReactNode {
           )}
         />
       </div>
+      <Marks marks={action.marks} />
       <p className="flex flex-wrap items-baseline gap-x-3 gap-y-0.5 text-muted wrap-anywhere">
-        <code className="text-xs">{action.tool}</code>
+        <code className="text-xs">
+          <VisibleText text={action.tool} />
+        </code>
         <span>{[action.agent, ...action.subagentPath].join(" › ")}</span>
         <span>
           for{" "}

@@ -1,5 +1,5 @@
 import Link from "next/link";
-import type { ReactNode } from "react";
+import { lazy, type ReactNode, Suspense } from "react";
 import { LongText } from "@/components/content/long-text";
 import { Markdown } from "@/components/content/markdown";
 import { ResultView } from "@/components/content/result-view";
@@ -12,6 +12,8 @@ import type { ActionContext } from "@/lib/domain/review";
 import { oneLine, plural } from "@/lib/domain/text";
 import { WhoDecided } from "./decision-record";
 import { StatusBadge } from "./status-badge";
+
+const RequestFiles = lazy(() => import("./request-files"));
 
 function Entry({ label, children }: { label: ReactNode; children: ReactNode }): ReactNode {
   return (
@@ -40,6 +42,17 @@ export function ActionReasons({
           {request && (
             <Entry label={<VisibleText text={`${request.author.name} asked`} />}>
               <LongText text={request.text} limit={1200} />
+              {request.attachments && action.threadId && (
+                <Suspense
+                  fallback={<p className="text-muted">With {plural(request.attachments.length, "file")}…</p>}
+                >
+                  <RequestFiles
+                    threadId={action.threadId}
+                    stepId={request.stepId}
+                    files={request.attachments}
+                  />
+                </Suspense>
+              )}
             </Entry>
           )}
           {delegation !== null && (

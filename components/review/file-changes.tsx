@@ -25,6 +25,10 @@ function Frame({ path, note, children }: { path: string; note: string; children:
   );
 }
 
+/** Whether `FileChange` has a file to compare these arguments with. */
+export const isCompared = (files: FileSnapshot | null | undefined, args: JsonObject): boolean =>
+  files?.kind !== "unreadable" && Boolean(files) && files?.path === args.file_path;
+
 export function FileChange({ files, args }: Props): ReactNode {
   if (args.file_path !== files.path) {
     return <Notice tone="warn">The path was edited, so what is there now cannot be shown.</Notice>;

@@ -1,9 +1,10 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { CallArguments } from "@/components/content/call-arguments";
 import { LongText } from "@/components/content/long-text";
 import { Markdown } from "@/components/content/markdown";
+import { Marks } from "@/components/content/marks";
 import { CallResult } from "@/components/content/result-view";
-import { ValueView } from "@/components/content/value-view";
 import { VisibleText } from "@/components/content/visible-text";
 import { FileChip } from "@/components/files/file-chip";
 import { Rewritten } from "@/components/forks/rewritten";
@@ -52,6 +53,7 @@ export function ActionRecord({ action }: { action: ActionView }): ReactNode {
         </Link>
         <StatusBadge status={action.status} />
       </div>
+      <Marks marks={action.marks} />
       <DecisionRecord action={action} />
     </div>
   );
@@ -89,7 +91,10 @@ export function StepContent({ step }: { step: StepView }): ReactNode {
         <ActionRecord key={action.id} action={action} />
       ))}
       <Section title="Arguments, as the model wrote them">
-        <ValueView value={step.args} />
+        <CallArguments
+          call={{ tool: step.tool, show: step.actions.find(({ askedBy }) => !askedBy)?.show }}
+          args={step.args}
+        />
       </Section>
       {step.result && (
         <Section title={step.result.isError ? "Error" : "Result"}>

@@ -3,6 +3,7 @@ import type { AsyncSubAgent, CompiledSubAgent, CreateDeepAgentParams, SubAgent }
 import type { ToolCallRequest } from "langchain";
 import type { DecisionType } from "@/lib/domain/action";
 import type { Actor } from "@/lib/domain/people";
+import type { Show } from "@/lib/domain/risk/mark";
 import type { McpConnectionConfig } from "./mcp/server-config";
 import type { DemoScript } from "./models/demo-script";
 import type { Prices } from "./models/prices";
@@ -36,6 +37,8 @@ export type Rule = {
     args: Args,
     options: { signal: AbortSignal },
   ) => MaybePromise<{ before: unknown; after: unknown }>;
+  /** How a card shows each argument, where its name, value and schema do not say. Name a nested one with dots. */
+  show?: Show;
   /** How many distinct people must approve. One by default. */
   approvals?: number;
   /** Roles and email addresses. By default any reviewer or admin may decide. */

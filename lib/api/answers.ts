@@ -16,6 +16,7 @@ import {
   type TokenView,
 } from "@/lib/domain/people";
 import type { FileSnapshot, Forecast } from "@/lib/domain/review";
+import { MARK_KINDS, VIEWS } from "@/lib/domain/risk/mark";
 import type { ThreadView } from "@/lib/domain/thread";
 import type { UsageTotal } from "@/lib/domain/usage";
 
@@ -43,6 +44,9 @@ const anyJson = z.unknown() as z.ZodType<Json>;
 const jsonObject = z.record(text, anyJson);
 const person = z.object({ id: text, name: text });
 const rewrite = z.object({ stepId: text, tool: text.nullable().describe("Null for a reply"), by: person });
+const marks = z
+  .array(z.object({ kind: oneOf(MARK_KINDS), label: text }))
+  .describe("What a person should see before they approve, the gravest first");
 const decisionType = oneOf([...DECISION_TYPES, ...RESOLUTIONS]);
 
 /** An operation that gives nothing is answered with an empty object. */
@@ -106,6 +110,13 @@ export const action = named<ApiAction>(
     agent: text, subagentPath: z.array(text), tool: text, summary: text, requester: person,
     askedBy: text.nullable().describe("The tool, or `middleware`, that asked for this with `interrupt()`"),
     summaryOutdated: flag.describe("Whether an edit of format 1 left the proposal's summary in place"),
+    marks,
+    show: z.record(text, oneOf(VIEWS)).describe("The views that its rules and its tool's schema ask for"),
+    plain: flag.describe("True if nothing in the arguments has a view of its own"),
+    mcp: z
+      .object({ server: text, description: text, hints: z.record(text, flag) })
+      .nullable()
+      .describe("What an MCP server claims of the tool"),
     rewrites: z.array(rewrite).describe("What people rewrote in the conversation that led to it"),
     args: jsonObject.describe("While it is pending, what an approval approves. Afterwards, the proposal"),
     proposedArgs: jsonObject,
@@ -158,7 +169,7 @@ export const forecast = named<Forecast>(
   z.object({
     args: jsonObject.describe("The values that the tool would get"),
     inputArgs: jsonObject.describe("What to send as the edit's `args` to get exactly those"),
-    transformed: flag, changed: flag, summary: text, approvalsNeeded: count,
+    transformed: flag, changed: flag, summary: text, marks, approvalsNeeded: count,
     reviewers: z
       .array(z.array(text))
       .describe("Lists of roles and email addresses. A person must be on every list"),

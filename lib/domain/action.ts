@@ -2,6 +2,7 @@ import { z } from "zod";
 import { isRecord, type Json, type JsonObject } from "./json";
 import { jsonSchema, textSchema } from "./limits";
 import { type Actor, can, type Person } from "./people";
+import type { Reading } from "./risk/mark";
 import type { Rewrite } from "./step";
 
 export const DECISION_TYPES = ["approve", "edit", "reject", "respond"] as const;
@@ -46,7 +47,7 @@ export type Terms = {
 };
 
 /** What the rules make of one call. */
-export type Verdict = { summary: string; terms: Terms; expiresInMs: number | null };
+export type Verdict = { summary: string; terms: Terms; expiresInMs: number | null; reading: Reading };
 
 /** `args` is what the tool gets. Its schema makes that from `input`, which is null where the two are the same. */
 export type Values = { args: JsonObject; input: JsonObject | null };
@@ -85,7 +86,8 @@ export type DecisionView = {
   at: string;
 };
 
-export type ActionView = {
+/** The fields of `Reading` are those of the current revision. */
+export type ActionView = Reading & {
   id: string;
   threadId: string | null;
   threadDeleted: boolean;

@@ -61,3 +61,17 @@ export function toVisibleJson(value: unknown, indent = 2): string {
       .join(""),
   );
 }
+
+// Of those, the ones that ordinary writing has no use for. Line ends, no-break spaces, the joiners of emoji
+// and of Persian, and the direction marks of Hebrew and Arabic are not among them.
+const HIDDEN =
+  /(?![\t\n]|\r\n)[\p{Cc}\p{Cs}\u115f\u1160\u200b\u2028-\u202e\u2060-\u206f\u3164\uffa0\ufff9-\ufffb]|(?<!^)\ufeff|(?<!\u{1f3f4}[\u{e0061}-\u{e007a}]{0,6})[\u{e0000}-\u{e007f}]|(?<=[a-zA-Z]|(?:(?![\u{e0061}-\u{e007a}])\p{DI}){2})\p{DI}|(?<=[!-~])\p{DI}(?=[!-~])/gu;
+
+const NOT_ASCII = /[^\t\n -~]/;
+
+export const hasHidden = (text: string): boolean => NOT_ASCII.test(text) && text.search(HIDDEN) >= 0;
+
+/** For prose, where only what could mislead is spelt out. */
+export function spellHidden(text: string): string {
+  return NOT_ASCII.test(text) ? text.replace(HIDDEN, (character) => `⟨${codeOf(character)}⟩`) : text;
+}

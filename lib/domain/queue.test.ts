@@ -13,6 +13,7 @@ const rowOf = (position, status = "pending", more = {}) => ({
   agent: "shop",
   tool: position % 2 ? "pay" : "ship",
   revision: 1,
+  marks: "[]",
   decidedAt: null,
   ...more,
 });

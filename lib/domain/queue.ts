@@ -1,15 +1,25 @@
 import type { ActionStatus } from "./action";
-import { QUEUE_VIEWS, type QueueRow, type QueueView } from "./review";
+import { fromOptionalJsonText } from "./json";
+import { awaitsPerson, QUEUE_VIEWS, type QueueRow, type QueueView } from "./review";
+import type { Mark } from "./risk/mark";
 import { oneLine } from "./text";
 
 /** `position` is the order of arrival. */
 export type PlacedRow = QueueRow & { position: number };
 
-export type StoredRow = Omit<PlacedRow, "createdAt" | "expiresAt" | "decidedAt"> & {
+export type StoredRow = Omit<PlacedRow, "marks" | "createdAt" | "expiresAt" | "decidedAt"> & {
+  /** JSON text. */
+  marks: string | null;
   createdAt: Date;
   expiresAt: Date | null;
   decidedAt: Date | null;
 };
+
+/** An action of format 1 has no marks until a worker has read it, and must not look safe meanwhile. */
+export function marksOf(row: Pick<StoredRow, "marks" | "status">): Mark[] {
+  const unchecked: Mark[] = awaitsPerson(row) ? [{ kind: "unread", label: "Not checked yet" }] : [];
+  return fromOptionalJsonText<Mark[]>(row.marks) ?? unchecked;
+}
 
 /** Names each field, since the row may come with its arguments. */
 export function toPlacedRow(row: StoredRow): PlacedRow {
@@ -25,6 +35,9 @@ export function toPlacedRow(row: StoredRow): PlacedRow {
     summary: oneLine(row.summary, 200),
     revision: row.revision,
     edited: row.edited,
+    marks: marksOf(row),
+    approvals: row.approvals,
+    approvalsNeeded: row.approvalsNeeded,
     requester: { id: row.requester.id, name: row.requester.name },
     createdAt: row.createdAt.toISOString(),
     expiresAt: row.expiresAt?.toISOString() ?? null,

@@ -2,6 +2,7 @@ import type { ActionStatus, AttemptView, Terms } from "./action";
 import { type AuditEntryView, hasOutdatedSummary, type Receipt } from "./audit";
 import type { Json, JsonObject } from "./json";
 import type { RecordedPreview } from "./review";
+import type { Reading } from "./risk/mark";
 import { plural } from "./text";
 
 /** An action as its audit entries alone give it. */
@@ -14,6 +15,8 @@ export type Story = {
   revision: number;
   args: JsonObject;
   terms: Terms | undefined;
+  /** Null for a plain call, and in format 1. */
+  reading: Reading | null;
   /** Who has approved the current revision for the next attempt. */
   approverIds: string[];
   attempts: (Omit<AttemptView, "endedAt"> & { args: JsonObject })[];
@@ -24,7 +27,10 @@ export type Story = {
 };
 
 /** A decision or a resolution, with the revision that its author had before them or made. */
-export type Signature = Pick<Story, "summary" | "summaryOutdated" | "revision" | "args" | "terms"> & {
+export type Signature = Pick<
+  Story,
+  "summary" | "summaryOutdated" | "revision" | "args" | "terms" | "tool" | "reading"
+> & {
   entry: AuditEntryView;
   /** For an edit, the arguments and the summary that it replaced. */
   editedFrom: JsonObject | null;
@@ -41,6 +47,7 @@ const BLANK: Story = {
   revision: 1,
   args: {},
   terms: undefined,
+  reading: null,
   approverIds: [],
   attempts: [],
   expiresAt: null,
@@ -98,6 +105,7 @@ function after(story: Story, entry: AuditEntryView): Story {
     summaryOutdated: hasOutdatedSummary(entry) || (story.summaryOutdated && revision === story.revision),
     args: (details.args ?? story.args) as JsonObject,
     terms: (details.terms ?? story.terms) as Terms | undefined,
+    reading: (details.reading ?? (revision === story.revision ? story.reading : null)) as Reading | null,
     approverIds: [...(stillCount ? story.approverIds : []), ...(counts && actor ? [actor.id] : [])],
     expiresAt: textOf(details.expiresAt) ?? story.expiresAt,
     decidedAt: status === "pending" ? null : (story.decidedAt ?? at),
@@ -115,7 +123,7 @@ export function signaturesOf({ entries }: Pick<Receipt, "entries">): Signature[]
     const before = story;
     story = after(story, entry);
     if (entry.type !== "action.decided" && entry.type !== "action.resolved") return [];
-    const { summary, summaryOutdated, revision, args, terms } = story;
+    const { summary, summaryOutdated, revision, args, terms, tool, reading } = story;
     const editedFrom = entry.details.decision === "edit" ? before.args : null;
     const preview = (entry.details.preview ?? null) as RecordedPreview | null;
     return {
@@ -125,6 +133,8 @@ export function signaturesOf({ entries }: Pick<Receipt, "entries">): Signature[]
       revision,
       args,
       terms,
+      tool,
+      reading,
       editedFrom,
       summaryBefore: before.summary,
       preview,

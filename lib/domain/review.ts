@@ -5,7 +5,7 @@ import type { Json, JsonObject } from "./json";
 import type { Draft } from "./live-event";
 import type { Page } from "./page";
 import type { Actor, Person } from "./people";
-import type { StepView } from "./step";
+import type { StepView, UserBody } from "./step";
 import type { ThreadView } from "./thread";
 import type { Branch, Versions } from "./timeline";
 import type { UsageTotal } from "./usage";
@@ -24,6 +24,9 @@ export type QueueRow = Pick<
   | "requester"
   | "revision"
   | "edited"
+  | "marks"
+  | "approvals"
+  | "approvalsNeeded"
   | "createdAt"
   | "expiresAt"
   | "decidedAt"
@@ -60,7 +63,7 @@ export type FileSnapshot =
 
 /** What a reviewer needs to know beyond the call itself. */
 export type ActionContext = {
-  request: { text: string; author: Person } | null;
+  request: (UserBody & { stepId: string }) | null;
   /** What the subagent that made the call was asked to do. */
   delegation: string | null;
   said: string | null;
@@ -105,6 +108,7 @@ export type Forecast = {
   transformed: boolean;
   changed: boolean;
   summary: string;
+  marks: ActionView["marks"];
   approvalsNeeded: number;
   reviewers: string[][];
   /** Why it would not count as the caller's approval. */

@@ -180,6 +180,16 @@ describe("start-up", () => {
       /test > helper names no tool/,
     ],
     ["a misspelt option", { interruptOn: { pay: { aprovals: 2 } } }, /aprovals/],
+    [
+      "an unknown view",
+      { interruptOn: { pay: { show: { to: "SQL" } } } },
+      /show.to: Give one of sql, shell,/,
+    ],
+    [
+      "a view for no argument",
+      { interruptOn: { pay: { show: "sql" } } },
+      /show: Give a view for each argument/,
+    ],
     ["a duration with no unit", { interruptOn: { pay: { expiresIn: "4" } } }, /expiresIn: Give a time/],
     ["a precompiled subagent", { subagents: [compiled] }, /helper .* trusted: true/],
     ["an async subagent", { subagents: [{ ...helper, graphId: "remote" }] }, /helper .* trusted: true/],

@@ -9,6 +9,7 @@ import { loadDatabase } from "@/lib/infra/backup/load-database";
 import { database, db } from "@/lib/infra/database";
 import { missingMigrations } from "@/lib/infra/migrate";
 import { resolveAction } from "@/lib/server/actions/decide";
+import { listQueue } from "@/lib/server/actions/queue";
 import { getReceipt } from "@/lib/server/audit/get-receipt";
 import { verifyAudit } from "@/lib/server/audit/verify-audit";
 import { retryThread } from "@/lib/server/threads/steer-thread";
@@ -66,10 +67,27 @@ test.each(Object.keys(stored))(
   },
 );
 
+const marksAndTally = async (name) => {
+  const action = await only(name);
+  const row = (await listQueue(admin)).items.find(({ id }) => id === action.id);
+  return [action, row].map(({ marks, approvals, approvalsNeeded }) => [marks, approvals, approvalsNeeded]);
+};
+
+test("until a worker has read it, a waiting action is marked as not checked", async () => {
+  const expected = [[{ kind: "unread", label: "Not checked yet" }], 1, 2];
+  expect(await marksAndTally("halfApproved")).toEqual([expected, expected]);
+});
+
 describe("once a worker starts", () => {
   beforeAll(async () => {
     await app.start(openWorkAgent(effects));
     for (const id of Object.values(ids)) await settled(id);
+  });
+
+  test("waiting actions get their own marks", async () => {
+    const expected = [[], 1, 2];
+    expect(await marksAndTally("halfApproved")).toEqual([expected, expected]);
+    expect(await only("halfApproved")).toMatchObject({ plain: true });
   });
 
   test("what was approved runs once, and what was pending or half approved goes on", async () => {

@@ -1,14 +1,16 @@
 import { isSandboxBackend } from "deepagents";
 import type { AgentMiddleware, ReactAgent } from "langchain";
 import { StartupError } from "@/lib/domain/errors";
-import { jsonEqual } from "@/lib/domain/json";
+import { isRecord, jsonEqual } from "@/lib/domain/json";
 import type { AgentConfig } from "../config";
 import { requirePermit } from "../gate/permit";
 import { backendOf, backendWarnings, foldersOutsideState } from "../harness/backends";
 import { isRedaction } from "../harness/redact-early";
+import { claimsOf } from "../mcp/mcp-claims";
 import { resolveModel } from "../models/resolve-model";
 import type { LoadedAgent } from "../registry";
 import { type Runnable, runAgent } from "../run/run-agent";
+import { contractOf } from "../schema/tool-contract";
 import { contractIn, GraphBuilder } from "./build-graph";
 import { outlineOf } from "./outline";
 import { isWithin, type NamedTool, type Scope } from "./scope";
@@ -27,6 +29,24 @@ function checkRulesNameTools(scopes: Scope[], builtIn: string[]): void {
       );
     }
   }
+}
+
+/** A misspelt name in `show` would leave its argument unread. An MCP server's rule is shared by unlike tools. */
+function showWarnings(scopes: Scope[]): string[] {
+  return scopes.flatMap(({ label, tools, ownRules }) =>
+    tools.flatMap((tool) => {
+      const rule = ownRules[tool.name];
+      if (typeof rule !== "object" || !rule.show || claimsOf(tool)) return [];
+      const { properties } = contractOf(tool).schema;
+      const names = Object.keys(isRecord(properties) ? properties : {});
+      return Object.keys(rule.show)
+        .filter((name) => names.length > 0 && !names.some((known) => `${name}.`.startsWith(`${known}.`)))
+        .map(
+          (name) =>
+            `In ${label}, the rule for ${tool.name} shows ${name}, but its arguments are ${names.join(", ")}.`,
+        );
+    }),
+  );
 }
 
 /** Each of these tools can do what the others do. That `execute` alone is gated is the default, and no mistake. */
@@ -85,7 +105,7 @@ export async function buildAgent(
   if (config.checkpointer)
     options.notice(`The checkpointer of the agent ${name} is ignored: Countersign has its own.`);
   for (const warning of fileRuleWarnings(scopes, isSandboxBackend(config.backend))) options.notice(warning);
-  for (const warning of backendWarnings(name, config)) options.notice(warning);
+  for (const warning of [...showWarnings(scopes), ...backendWarnings(name, config)]) options.notice(warning);
 
   const gatedTools = new Set(scopes.flatMap(({ rules }) => [...rules.keys()]));
   for (const tool of [...builtIn, ...scopes.flatMap(({ tools }) => tools)]) {

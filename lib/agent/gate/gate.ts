@@ -4,6 +4,7 @@ import { LIMITS, roundedNumbers } from "@/lib/domain/limits";
 import type { FileSnapshot } from "@/lib/domain/review";
 import { shortHash } from "@/lib/infra/hash";
 import { findCaller, modelStepId, toolStepId } from "../history/step-bodies";
+import { claimsOf } from "../mcp/mcp-claims";
 import type { ToolContract } from "../registry";
 import { evaluateRules } from "../rules/evaluate-rules";
 import type { Rules } from "../rules/rules";
@@ -122,6 +123,8 @@ export function createGate(options: GateOptions): AgentMiddleware {
             ...values,
             tool: site.tool,
             callId: toolCall.id,
+            schema: call.contract?.schema,
+            mcp: claimsOf(request.tool),
             around,
           }),
       };

@@ -1,13 +1,22 @@
 import type { ToolCallRequest } from "langchain";
 import type { Values, Verdict } from "@/lib/domain/action";
 import type { JsonObject } from "@/lib/domain/json";
+import type { McpClaims, Show } from "@/lib/domain/risk/mark";
+import { readCall } from "@/lib/domain/risk/read-call";
+import { showInSchema } from "@/lib/domain/risk/show-in-schema";
 import { humanize, oneLine, storable } from "@/lib/domain/text";
 import { log } from "@/lib/infra/log";
 import type { Call, Rule } from "../config";
 import { allowedByAll, durationMs } from "./rules";
 
 /** All that rules are told about a call. */
-export type Facts = Values & { tool: string; callId?: string; around: Omit<ToolCallRequest, "toolCall"> };
+export type Facts = Values & {
+  tool: string;
+  callId?: string;
+  schema?: JsonObject | null;
+  mcp?: McpClaims | null;
+  around: Omit<ToolCallRequest, "toolCall">;
+};
 
 const SUMMARY_LENGTH = 2_000;
 const FILE_TOOLS = ["write_file", "edit_file", "delete"];
@@ -57,7 +66,7 @@ export function factsOutsideCall(state: object, context: object): Pick<Facts, "a
   return { around: { state, runtime } as Facts["around"] };
 }
 
-export function strictestTerms(asking: Rule[]): Omit<Verdict, "summary"> {
+export function strictestTerms(asking: Rule[]): Omit<Verdict, "summary" | "reading"> {
   const allowed = allowedByAll(asking);
   const deadlines = asking.flatMap(({ expiresIn }) => (expiresIn === undefined ? [] : durationMs(expiresIn)));
   return {
@@ -95,5 +104,7 @@ export async function evaluateRules(rules: Rule[], facts: Facts): Promise<Verdic
       ? await attempt("description", tool, () => description(call(args), around.state, around.runtime))
       : description;
   const summary = (typeof described === "string" && described.trim()) || plainSummary(tool, args);
-  return { summary: toSummary(summary), ...strictestTerms(rules.filter((_, i) => answers[i])) };
+  const show: Show = Object.assign(showInSchema(facts.schema), ...rules.map((rule) => rule.show));
+  const reading = await readCall({ tool, args, show }, facts.mcp);
+  return { summary: toSummary(summary), reading, ...strictestTerms(rules.filter((_, i) => answers[i])) };
 }

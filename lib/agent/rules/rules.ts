@@ -3,6 +3,7 @@ import { DECISION_TYPES, type DecisionType } from "@/lib/domain/action";
 import type { RequestPlace } from "@/lib/domain/approval-request";
 import { describeFields, StartupError, toFieldErrors } from "@/lib/domain/errors";
 import { ROLES } from "@/lib/domain/people";
+import { VIEWS } from "@/lib/domain/risk/mark";
 import type { InterruptOn, Rule } from "../config";
 
 /** Each gated tool's rules, its ancestors' first. All of them apply. */
@@ -35,6 +36,13 @@ const ruleSchema = z.strictObject({
   description: z.union([z.string(), aFunction], "Give text or a function").optional(),
   when: aFunction.optional(),
   preview: aFunction.optional(),
+  show: z
+    .record(
+      z.string(),
+      z.enum(VIEWS, `Give one of ${VIEWS.join(", ")}`),
+      'Give a view for each argument, as in { query: "sql" }',
+    )
+    .optional(),
   approvals: z.number().int().min(1).optional(),
   reviewers: people.optional(),
   answeredBy: people.optional(),

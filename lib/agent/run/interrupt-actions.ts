@@ -2,6 +2,7 @@ import type { Interrupt } from "@langchain/langgraph";
 import type { Terms } from "@/lib/domain/action";
 import { readApprovalRequest, requestKey } from "@/lib/domain/approval-request";
 import { fromJsonText, isJsonObject, type Json, type JsonObject, toJsonText } from "@/lib/domain/json";
+import { readCall } from "@/lib/domain/risk/read-call";
 import { evaluateRules, factsOutsideCall, toSummary } from "../rules/evaluate-rules";
 import { answerers, type RuleBook, rulesOfAction } from "../rules/rules";
 import type { CallSite, Proposal } from "./run-contract";
@@ -20,7 +21,11 @@ const PLAIN = { input: null, schemaHash: null, files: null, repeatable: false } 
 export const MIDDLEWARE: CallSite = { tool: "middleware", subagentPath: [], stepId: null, batchId: null };
 
 /** A value that is not an object becomes `{ question }`. */
-function question(value: Json, site: CallSite, rulesOf: RuleBook): Omit<Proposal, "key" | "schema"> {
+async function question(
+  value: Json,
+  site: CallSite,
+  rulesOf: RuleBook,
+): Promise<Omit<Proposal, "key" | "schema">> {
   const args = isJsonObject(value) ? value : { question: value };
   const text = TEXT_KEYS.map((key) => args[key]).find((field) => typeof field === "string");
   const terms: Terms = {
@@ -31,7 +36,13 @@ function question(value: Json, site: CallSite, rulesOf: RuleBook): Omit<Proposal
     rejectReasons: [],
   };
   const summary = toSummary(text?.trim() || `${site.tool} has a question`);
-  return { ...site, ...PLAIN, kind: "question", callKey: null, args, summary, terms, expiresInMs: null };
+  const verdict = {
+    summary,
+    terms,
+    expiresInMs: null,
+    reading: await readCall({ tool: "", args, show: {} }),
+  };
+  return { ...site, ...PLAIN, ...verdict, kind: "question", callKey: null, args };
 }
 
 /** An `interrupt()` as actions: a question, or an approval for each call that it asks about. */
@@ -46,7 +57,13 @@ export async function interruptActions(
     "response_schema" in interrupt ? ((interrupt.response_schema as JsonObject) ?? null) : null;
   const asked = readApprovalRequest(value, answerSchema);
   if (!asked)
-    return [{ ...question(value, site, rulesIn(site.subagentPath)), key: interruptId, schema: answerSchema }];
+    return [
+      {
+        ...(await question(value, site, rulesIn(site.subagentPath))),
+        key: interruptId,
+        schema: answerSchema,
+      },
+    ];
 
   const { shape, calls } = asked;
   const subagentPath = subagent ? [...site.subagentPath, subagent] : site.subagentPath;
@@ -56,7 +73,7 @@ export async function interruptActions(
       const request = { interruptId, shape, index, count: calls.length, allowed, askedBy };
       // Its own words come first, so that a rule's replace them.
       const rules = [{ description, when: () => false }, ...rulesOfAction(rulesOf, tool, request)];
-      const facts = { tool, args, input: null, ...factsOutsideCall(state, context) };
+      const facts = { tool, args, input: null, schema, ...factsOutsideCall(state, context) };
       const key = requestKey(interruptId, index);
       const verdict = await evaluateRules(rules, facts);
       return {

@@ -57,7 +57,10 @@ async function actionReasons(row: ActionRow, thread: Thread): Promise<Reasons> {
     latest({ kind: "user", ...(reply ? { seq: { lt: reply.seq } } : { createdAt: { lte: row.createdAt } }) }),
     byId(reply?.parentId),
   ]);
-  const found = { ...NO_REASONS, request: request ? fromJsonText<UserBody>(request.body) : null };
+  const found = {
+    ...NO_REASONS,
+    request: request ? { ...fromJsonText<UserBody>(request.body), stepId: request.id } : null,
+  };
   if (!reply) return found;
 
   const where: Prisma.StepWhereInput = {

@@ -14,7 +14,14 @@ import type { Forecast } from "@/lib/domain/review";
 import { oneLine } from "@/lib/domain/text";
 import { db } from "@/lib/infra/database";
 import { redact } from "@/lib/infra/redact";
-import { type ActionRow, assertOpenTo, type Draft, requestOf, weighEdit } from "../ledger/action-row";
+import {
+  type ActionRow,
+  assertOpenTo,
+  type Draft,
+  readingOf,
+  requestOf,
+  weighEdit,
+} from "../ledger/action-row";
 import { momentOf } from "../steps/read-state";
 import { ACTOR_FIELDS } from "../users/people";
 import { findAction } from "./read-actions";
@@ -78,7 +85,13 @@ export async function draftEdit(row: ActionRow, args: unknown): Promise<Draft> {
       `An edit must be put to the rules of the agent ${row.agent}, which are not loaded. Try again, or reject the call.`,
     );
   }
-  const facts = { ...values, tool: row.tool, ...(await surroundings(row)) };
+  const facts = {
+    ...values,
+    tool: row.tool,
+    schema: schemaOf(row),
+    mcp: readingOf(row).mcp,
+    ...(await surroundings(row)),
+  };
   return { ...values, ...(await evaluateRules(rules, facts)) };
 }
 
@@ -100,6 +113,7 @@ export async function forecastEdit(
     transformed: isTransformed(row, sent, draft),
     changed,
     summary: changed ? draft.summary : row.summary,
+    marks: draft.reading.marks,
     approvalsNeeded: terms.approvals,
     reviewers: terms.reviewers,
     restriction,

@@ -5,19 +5,18 @@ import { fromJsonText, fromOptionalJsonText, type JsonObject } from "@/lib/domai
 import { isId } from "@/lib/domain/limits";
 import { limitSchema, type Page, positionCursorSchema, toPage } from "@/lib/domain/page";
 import { type Actor, can } from "@/lib/domain/people";
-import { awaitsPerson } from "@/lib/domain/review";
 import type { Rewrite } from "@/lib/domain/step";
 import { storable } from "@/lib/domain/text";
 import { databaseNow, empty, raw, type Sql, sql } from "@/lib/infra/database";
 import type { Prisma } from "@/lib/infra/generated/client";
 import {
   type ActionRow,
-  approvalsNeeded,
-  approverIds,
   currentRevision,
   readActions,
+  readingOf,
   requestOf,
   subjectOf,
+  tally,
   termsOf,
   whyUnavailable,
 } from "../ledger/action-row";
@@ -100,6 +99,7 @@ export function actionView(actor: Actor, row: ActionRow): ActionView {
     askedBy: requestOf(row)?.askedBy ?? null,
     summary: row.summary,
     summaryOutdated: !currentRevision(row).judged,
+    ...readingOf(row),
     requester: row.requester,
     rewrites: fromJsonText<Rewrite[]>(row.rewrites),
     proposedArgs: argsOf(1),
@@ -112,8 +112,7 @@ export function actionView(actor: Actor, row: ActionRow): ActionView {
     ...history,
     schema: fromOptionalJsonText<JsonObject>(row.schema),
     allowedDecisions: terms.allowedDecisions,
-    approvalsNeeded: row.status === "unknown" ? approvalsNeeded(row) : terms.approvals,
-    approvals: awaitsPerson(row) ? approverIds(row).length : 0,
+    ...tally(row),
     rejectReasons: terms.rejectReasons,
     outcome: fromOptionalJsonText<string>(row.outcome),
     ...offer(actor, row),

@@ -1,7 +1,10 @@
 import { agents } from "@/lib/agent/registry";
-import { fromJsonText } from "@/lib/domain/json";
-import { commit, db, type Transaction, transaction } from "@/lib/infra/database";
-import { apply, applyToThread } from "../ledger/ledger";
+import { fromJsonText, fromOptionalJsonText } from "@/lib/domain/json";
+import { readCall } from "@/lib/domain/risk/read-call";
+import { showInSchema } from "@/lib/domain/risk/show-in-schema";
+import { commit, db, sql, type Transaction, transaction } from "@/lib/infra/database";
+import { currentArgs, readActions } from "../ledger/action-row";
+import { addReading, apply, applyToThread } from "../ledger/ledger";
 import { isRequestAsQuestion } from "../runs/answers";
 import { lockThread, wake } from "../threads/lock-thread";
 
@@ -30,12 +33,27 @@ async function reviewQuestions(): Promise<void> {
   }
 }
 
+/** Marks the open actions that format 1 stored, one at a time since their arguments may be megabytes. */
+async function readOldActions(): Promise<void> {
+  const unread = await db().action.findMany({
+    where: { marks: null, status: { in: ["pending", "approved", "running", "paused", "unknown"] } },
+    select: { id: true },
+  });
+  for (const { id } of unread) {
+    for (const row of await readActions(sql`a.id = ${id} AND a.marks IS NULL`)) {
+      const show = row.kind === "approval" ? showInSchema(fromOptionalJsonText(row.schema)) : {};
+      await addReading(row, await readCall({ tool: row.tool, args: currentArgs(row), show }));
+    }
+  }
+}
+
 /**
  * After a change of config, nobody should be asked to approve a call that can no longer run. A thread whose
  * tool looks different is woken, and the gate, which sees the real tool, cancels the action if it is.
  */
 export async function reviewOutdatedActions(): Promise<void> {
   await reviewQuestions();
+  await readOldActions();
   const kinds = await db().action.groupBy({
     by: ["kind", "agent", "subagentPath", "tool", "schemaHash"],
     where: { status: "pending" },

@@ -12,6 +12,9 @@ import type { RequestPlace } from "@/lib/domain/approval-request";
 import { AppError } from "@/lib/domain/errors";
 import { fromJsonText, fromOptionalJsonText, type JsonObject, jsonEqual } from "@/lib/domain/json";
 import type { Actor, Person } from "@/lib/domain/people";
+import { marksOf } from "@/lib/domain/queue";
+import { awaitsPerson } from "@/lib/domain/review";
+import type { Reading } from "@/lib/domain/risk/mark";
 import { query, raw, type Sql, sql, type Transaction } from "@/lib/infra/database";
 import {
   type Action,
@@ -88,6 +91,16 @@ export function termsOf(row: { revisions: Pick<Revision, "terms">[] }): Terms {
   return currentRevision(row).terms as Terms;
 }
 
+export function readingOf(row: ActionRow): Reading {
+  const stored = fromOptionalJsonText<Reading>(currentRevision(row).reading);
+  return stored ?? { marks: marksOf(row), show: {}, plain: false, mcp: null };
+}
+
+/** What the audit trail keeps of a reading, for the receipt. Of a plain call, nothing. */
+export function recorded(reading: Reading): JsonObject {
+  return reading.plain && reading.marks.length === 0 && !reading.mcp ? {} : { reading };
+}
+
 export function requestOf({ request }: Pick<ActionRow, "request">): RequestPlace | null {
   return request as RequestPlace | null;
 }
@@ -106,6 +119,14 @@ export function approverIds({ decisions, revision, attempt }: Signed): string[] 
 /** A call that its rule let through still needs a person to run again. */
 export function approvalsNeeded(row: ActionRow): number {
   return Math.max(termsOf(row).approvals, row.attempt > 0 ? 1 : 0);
+}
+
+/** The "1 of 2" of a card and of a row. */
+export function tally(row: ActionRow): Pick<ActionRow, "approvals" | "approvalsNeeded"> {
+  return {
+    approvals: awaitsPerson(row) ? approverIds(row).length : 0,
+    approvalsNeeded: row.status === "unknown" ? approvalsNeeded(row) : termsOf(row).approvals,
+  };
 }
 
 export function subjectOf(

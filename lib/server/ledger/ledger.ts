@@ -5,6 +5,7 @@ import { AppError } from "@/lib/domain/errors";
 import { type JsonObject, jsonEqual, toJsonText } from "@/lib/domain/json";
 import { actionEvent } from "@/lib/domain/live-event";
 import type { FileSnapshot } from "@/lib/domain/review";
+import type { Reading } from "@/lib/domain/risk/mark";
 import type { Rewrite } from "@/lib/domain/step";
 import { storable } from "@/lib/domain/text";
 import {
@@ -27,7 +28,17 @@ import { job } from "@/lib/infra/queue";
 import { auditEntry } from "../audit/append-audit";
 import { deliveries } from "../notifications/deliveries";
 import { wake } from "../threads/lock-thread";
-import { type ActionRow, currentRevision, type Draft, isOverdue, readActions, termsOf } from "./action-row";
+import {
+  type ActionRow,
+  currentRevision,
+  type Draft,
+  isOverdue,
+  readActions,
+  readingOf,
+  recorded,
+  tally,
+  termsOf,
+} from "./action-row";
 import type { Change, Command, Commands, Transition } from "./commands";
 import { abandon, CANCELLABLE, cancel, claim, expire, report } from "./running";
 import { decide, resolve, revise } from "./signing";
@@ -106,7 +117,7 @@ function tell(before: ActionRow | undefined, after: ActionRow, entry: Change["en
 
 /** Makes the action, unless its key has one already. */
 export async function propose(proposal: Proposal, { tx, fence }: Via = {}): Promise<ActionRow> {
-  const { args, input, terms, expiresInMs, schema, files, rewrites, requester, request, ...fields } =
+  const { args, input, terms, reading, expiresInMs, schema, files, rewrites, requester, request, ...fields } =
     proposal;
   const { threadId, agent, key, kind, subagentPath, askerIds, summary } = fields;
   const existing = async (): Promise<ActionRow | undefined> =>
@@ -119,7 +130,7 @@ export async function propose(proposal: Proposal, { tx, fence }: Via = {}): Prom
   const [id, now] = [newId(), databaseNow()];
   const expiresAt = expiresInMs === null ? null : new Date(now.getTime() + expiresInMs);
   const filesText = files && toJsonText(files);
-  const texts = { args: toJsonText(args), input: input && toJsonText(input) };
+  const texts = { args: toJsonText(args), input: input && toJsonText(input), reading: toJsonText(reading) };
   const revision = { ...texts, actionId: id, number: 1, summary, terms, judged: true, createdAt: now };
   const action = {
     ...fields,
@@ -127,6 +138,8 @@ export async function propose(proposal: Proposal, { tx, fence }: Via = {}): Prom
     position,
     tool: storable(fields.tool),
     status: terms.approvals === 0 ? ("approved" as const) : ("pending" as const),
+    marks: toJsonText(reading.marks),
+    approvalsNeeded: terms.approvals,
     requesterId: requester.id,
     request: request ?? null,
     schema: schema && toJsonText(schema),
@@ -145,6 +158,7 @@ export async function propose(proposal: Proposal, { tx, fence }: Via = {}): Prom
     askerIds,
     terms,
     expiresAt: expiresAt?.toISOString() ?? null,
+    ...recorded(reading),
     ...(request && { askedBy: request.askedBy }),
     ...(rewrites.length > 0 && { rewrites }),
     ...(filesText && { filesHash: sha256(filesText) }),
@@ -164,7 +178,7 @@ export async function propose(proposal: Proposal, { tx, fence }: Via = {}): Prom
 }
 
 // biome-ignore format: a list
-const UNTOUCHED = { version: 0, revision: 1, attempt: 0, edited: false, threadDeleted: false, stopped: false, stored: null, outcome: null, startedAt: null, finishedAt: null, decisions: [], attempts: [] };
+const UNTOUCHED = { version: 0, revision: 1, attempt: 0, approvals: 0, edited: false, threadDeleted: false, stopped: false, stored: null, outcome: null, startedAt: null, finishedAt: null, decisions: [], attempts: [] };
 
 /** The row after a change, and the parts that write it if neither it nor its deadline has moved since it was read. */
 function written(
@@ -191,21 +205,23 @@ function written(
     decidedAt: status === "pending" ? null : (row.decidedAt ?? now),
     finishedAt: FINISHED.includes(status) ? (row.finishedAt ?? now) : null,
   };
+  const user = { id: actor?.id ?? "", name: actor?.name ?? "" };
+  const after = {
+    ...row,
+    ...data,
+    revisions: [...row.revisions, ...revisions],
+    decisions: [...row.decisions, ...decisions.map((decision) => ({ ...decision, user }))],
+    attempts: attempt ? row.attempts.toSpliced(attempt.number - 1, 1, attempt) : row.attempts,
+  };
+  const forLists = { ...tally(after), ...(change.revision && { marks: toJsonText(readingOf(after).marks) }) };
   // A transaction has just read it, under a lock, and an unmet guard would end that.
   const onTime = tx
     ? empty
     : sql`AND coalesce("expiresAt" <= clock_timestamp(), false) = ${isOverdue(row, now)}`;
   const update = sql`
-    UPDATE actions SET ${assign("actions", data)} WHERE id = ${actionId} AND version = ${row.version} ${onTime} RETURNING 1`;
-  const user = { id: actor?.id ?? "", name: actor?.name ?? "" };
+    UPDATE actions SET ${assign("actions", { ...data, ...forLists })} WHERE id = ${actionId} AND version = ${row.version} ${onTime} RETURNING 1`;
   return {
-    after: {
-      ...row,
-      ...data,
-      revisions: [...row.revisions, ...revisions],
-      decisions: [...row.decisions, ...decisions.map((decision) => ({ ...decision, user }))],
-      attempts: attempt ? row.attempts.toSpliced(attempt.number - 1, 1, attempt) : row.attempts,
-    },
+    after: { ...after, ...forLists },
     parts: [
       { guard: UNCHANGED, part: update },
       ...insert("revisions", revisions),
@@ -275,6 +291,21 @@ export async function applyToThread(
     orderBy: { position: "asc" },
   });
   for (const { id } of open) await apply(id, command, { tx });
+}
+
+/** Gives the current revision of an action of format 1 its reading, unless the action has changed since it was read. */
+export async function addReading(row: ActionRow, reading: Reading): Promise<void> {
+  const { id, version, revision, ownerId } = row;
+  const marks = toJsonText(reading.marks);
+  const part = sql`UPDATE actions SET marks = ${marks}, version = version + 1 WHERE id = ${id} AND version = ${version} RETURNING 1`;
+  const event = actionEvent(row, { ...row, marks }, databaseNow());
+  await commit([
+    { guard: UNCHANGED, part },
+    sql`UPDATE revisions SET reading = ${toJsonText(reading)} WHERE "actionId" = ${id} AND number = ${revision} RETURNING 1`,
+    notice({ type: "live", event, audience: { ownerId, hasActions: true } }),
+  ]).catch((error) => {
+    if (!isUnmet(error, UNCHANGED)) throw error;
+  });
 }
 
 /** Parts the settled actions of a deleted thread from it. The deletion's own entry is the record of this. */

@@ -10,6 +10,7 @@ import {
   currentArgs,
   type Draft,
   isOverdue,
+  recorded,
   subjectOf,
   termsAfter,
   termsOf,
@@ -30,15 +31,15 @@ function revisionFrom(
   draft: Draft,
   now: Date,
 ): Required<Pick<Change, "revision">> & { expiresAt: Date | null; details: JsonObject } {
-  const { args, input, summary, expiresInMs } = draft;
+  const { args, input, summary, reading, expiresInMs } = draft;
   const terms = termsAfter(row, draft);
   const deadline = expiresInMs === null ? null : new Date(now.getTime() + expiresInMs);
   const expiresAt = deadline && !isOverdue(row, deadline) ? deadline : row.expiresAt;
-  const texts = { args: toJsonText(args), input: input && toJsonText(input) };
+  const texts = { args: toJsonText(args), input: input && toJsonText(input), reading: toJsonText(reading) };
   return {
     revision: { ...texts, number: row.revision + 1, summary, terms, judged: true, createdAt: now },
     expiresAt,
-    details: { args, terms, expiresAt: expiresAt?.toISOString() ?? null },
+    details: { args, terms, expiresAt: expiresAt?.toISOString() ?? null, ...recorded(reading) },
   };
 }
 

@@ -36,6 +36,9 @@ ALTER TABLE "actions" DROP CONSTRAINT "actions_threadId_fkey",
   ADD COLUMN "rewrites" TEXT NOT NULL DEFAULT '[]',
   ADD COLUMN "version" INTEGER NOT NULL DEFAULT 0,
   ADD COLUMN "edited" BOOLEAN NOT NULL DEFAULT false,
+  ADD COLUMN "marks" TEXT,
+  ADD COLUMN "approvals" INTEGER NOT NULL DEFAULT 0,
+  ADD COLUMN "approvalsNeeded" INTEGER NOT NULL DEFAULT 1,
   ADD COLUMN "attempt" INTEGER NOT NULL DEFAULT 0;
 
 CREATE TEMPORARY VIEW fork_steps AS
@@ -87,6 +90,7 @@ CREATE TABLE "revisions" (
     "input" TEXT,
     "summary" TEXT NOT NULL,
     "terms" JSONB NOT NULL,
+    "reading" TEXT,
     "judged" BOOLEAN NOT NULL DEFAULT true,
     "createdAt" TIMESTAMPTZ(3) NOT NULL,
 
@@ -163,6 +167,15 @@ FROM (
 
 UPDATE "actions" a SET attempt = made.attempts
 FROM (SELECT "actionId", max(number) AS attempts FROM "attempts" GROUP BY 1) made WHERE made."actionId" = a.id;
+
+UPDATE "actions" a SET
+  "approvalsNeeded" = greatest((r.terms->>'approvals')::int, (a.status = 'unknown' AND a.attempt > 0)::int),
+  approvals = (
+    SELECT count(*) FROM "decisions" d WHERE a.status IN ('pending', 'unknown')
+      AND d."actionId" = a.id AND d.counts AND d.revision = a.revision AND d.attempt = a.attempt
+  )
+FROM "revisions" r
+WHERE r."actionId" = a.id AND r.number = a.revision AND (a.status IN ('pending', 'unknown') OR r.terms->>'approvals' <> '1');
 
 CREATE TABLE "shown_previews" (
     "actionId" TEXT NOT NULL,
