@@ -70,7 +70,7 @@ function QueueItem({ row, checked, onCheck }: QueueItemProps): ReactNode {
             <Time at={row.status === "unknown" ? row.createdAt : (row.decidedAt ?? row.createdAt)} />
           </span>
         </span>
-        <Marks marks={row.marks} limit={2} />
+        <Marks marks={row.marks} limit={1} />
         <span className="flex h-5 items-center gap-2 text-muted text-xs">
           <span className="mr-auto truncate">
             {row.agent} · <VisibleText text={row.requester.name} />

@@ -22,7 +22,7 @@ function viewsOf({ parts, wholes }: Layout, compared: boolean): Views {
 
   const inside = (path: JsonPath): ReactNode => (
     <PartFindings
-      named
+      caption="In"
       parts={parts.filter((part) => part.path.length > 0 && startsWithPath(part.path, path))}
     />
   );

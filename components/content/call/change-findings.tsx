@@ -30,7 +30,7 @@ export default function ChangeFindings({
   return (
     parts.some(isNotable) && (
       <li className="px-3 pb-2">
-        <PartFindings named parts={parts} />
+        <PartFindings caption="Now in" parts={parts} />
       </li>
     )
   );

@@ -50,17 +50,20 @@ export const isNotable = (part: Part): boolean =>
 
 const AT_A_TIME = 20;
 
-/** For values that are drawn some other way: in a diff, or as JSON. */
-export function PartFindings({ parts, named }: { parts: Part[]; named?: boolean }): ReactNode {
+/** For values that are drawn some other way: in a diff, or as JSON. With a `caption`, each is under its path. */
+export function PartFindings({ parts, caption }: { parts: Part[]; caption?: string }): ReactNode {
   const [shown, setShown] = useState(AT_A_TIME);
   const notable = parts.filter(isNotable);
   return (
     <div className="space-y-1.5 pt-1.5 empty:hidden">
       {[...notable.slice(0, shown).entries()].map(([index, part]) => (
         <div key={index} className="space-y-1">
-          {named && (
-            <p className="font-mono text-muted text-xs wrap-anywhere">
-              <VisibleText text={formatPath(part.path)} />
+          {caption && (
+            <p className="text-muted text-xs wrap-anywhere">
+              {caption}{" "}
+              <code>
+                <VisibleText text={formatPath(part.path) || "the arguments"} />
+              </code>
             </p>
           )}
           <Findings part={part} />

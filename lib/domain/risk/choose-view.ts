@@ -124,7 +124,8 @@ export function layoutOf({ tool, args, show }: Call): Layout {
     text.trim() ? (asked ?? viewOfText(text, key, toolWords, inEmail)) : "text";
 
   function visitObject(object: JsonObject, place: Place): void {
-    const edits = place.asked ? undefined : fileEdits(object);
+    // In an email, a name and a content are an attachment.
+    const edits = place.asked || place.inEmail ? undefined : fileEdits(object);
     const isFile = edits?.keys.every((key) => !childAt(show, nameIn(place, key)));
     const inEmail = place.asked === "email" || (!place.asked && isEmail(object));
     if (isFile || inEmail)

@@ -30,6 +30,11 @@ test.each([
     { "": "email", to: "email", body: "html" },
   ],
   ["send", { to: "a@example.com", subject: "a", sql: "SELECT 1" }, { "": "email", to: "email", sql: "sql" }],
+  [
+    "send",
+    { to: "Ana", subject: "a", files: [{ filename: "a", content: "b" }] },
+    { "": "email", to: "email" },
+  ],
   ["write", { path: "a.sql", content: "DROP TABLE a;" }, { "": "file" }],
   ["edit", { path: "a", edits: [{ oldText: "a", newText: "b" }] }, { "": "file" }],
   ["push", { files: [{ path: "a", content: "b" }] }, { "files[0]": "file" }],

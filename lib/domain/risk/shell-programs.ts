@@ -2,7 +2,7 @@ import type { Mark } from "./mark";
 
 // What well-known programs do. A program that is not here gets no mark, and may still do anything.
 
-export const DELETES: Mark = { kind: "destroys", label: "Deletes files" };
+const DELETES: Mark = { kind: "destroys", label: "Deletes files" };
 export const NETWORK: Mark = { kind: "network", label: "Uses the network" };
 export const UNSEEN_CODE: Mark = { kind: "unread", label: "Runs code that is not checked" };
 const CHANGES: Mark = { kind: "writes", label: "Changes files" };
