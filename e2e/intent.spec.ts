@@ -194,6 +194,21 @@ test("a card that changes while it is open stays disarmed until the person acts 
   await expect.poll(site.effects).toEqual([{ tool: "grant", args: { to: "Cedar", amount: 4000 } }]);
 });
 
+test("bulk approval leaves out a card with marks until it has been opened", async ({ site, visit }) => {
+  for (const table of ["orders", "logs"])
+    await site.propose({ name: "store", args: { label: table, value: `DELETE FROM ${table}` } });
+  const page = await visit("Ana", "/inbox");
+  await ready(page, "orders");
+  await page.keyboard.press("j");
+  await ready(page, "logs");
+  await page.keyboard.press("Shift+X");
+  await page.keyboard.press("Shift+A");
+  const first = page.getByRole("dialog").getByRole("listitem").first();
+  await expect(first).toContainText(/DELETE with no WHERE on orders.*Left out. It has marks/);
+  await button(page, "Approve 1 action").click();
+  await expect.poll(() => site.effects().map(({ args }) => args.label)).toEqual(["logs"]);
+});
+
 test("the card says what happened", async ({ site, visit }) => {
   await site.propose(pay("Acme"));
   await site.propose(pay("Birch"), { name: "wire", args: { to: "Cedar", amount: 9 } });
@@ -243,7 +258,7 @@ test("the card says what happened", async ({ site, visit }) => {
     await page.keyboard.press("Shift+A");
     await button(page, "Approve 2 actions").click();
     await expect(page.getByText("Approved 1 of 2 actions. 1 needs more approvals")).toBeVisible();
-    await expect(queueRows(page)).toHaveText([/Cedar/]);
+    await expect(queueRows(page)).toHaveText([/Cedar.*1 of 2/]);
   });
 
   await test.step("an expiry", async () => {
@@ -293,7 +308,7 @@ test(`prose, double clicks, delays and rivals decide nothing (seed ${SEED})`, as
     }
     for (const [index, word] of words.entries()) {
       const open = actions.find(({ id }) => page.url().endsWith(id));
-      if (hasRival && index === 1 && open.offered.includes("reject") && !open.taken) {
+      if (hasRival && index === 1 && open?.offered.includes("reject") && !open.taken) {
         open.taken = await site.api(`/actions/${open.id}/decision`, { type: "reject" });
       }
       await page.keyboard.type(word, { delay: 20 + (gap % 60) });

@@ -19,7 +19,7 @@ import { spellInvisible } from "@/lib/domain/invisible-characters";
 import type { Person } from "@/lib/domain/people";
 import { awaitsPerson, type CardView, type PresenceState } from "@/lib/domain/review";
 import { oneLine } from "@/lib/domain/text";
-import { useInbox } from "./inbox-context";
+import { useInbox, useNoteOpened } from "./inbox-context";
 
 const ARRIVAL_MS = 300;
 const BEAT_MS = 10_000;
@@ -93,6 +93,7 @@ export function ActionDetail({ first, operations }: Props): ReactNode {
   const { action, context } = useLive(queries.card(first.action.id), first);
   const router = useRouter();
   const { nextId, leaving, search, select, move, followOutcome } = useInbox();
+  useNoteOpened(action);
   const others = usePresence(action.id, awaitsPerson(action));
   const [chat, timeline] = [`/chat/${action.threadId}`, `/timeline/${action.threadId}`];
   const hasThread = action.threadId !== null && !action.threadDeleted;

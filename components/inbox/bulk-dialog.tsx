@@ -1,7 +1,8 @@
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { useGuard } from "@/components/commands/use-intent";
-import { ValueView } from "@/components/content/value-view";
+import { CallArguments } from "@/components/content/call-arguments";
+import { Marks } from "@/components/content/marks";
 import { VisibleText } from "@/components/content/visible-text";
 import { RewriteWarning } from "@/components/forks/rewritten";
 import { readNow, useMyId } from "@/components/live/live-provider";
@@ -22,7 +23,7 @@ import { shapeOf } from "@/lib/domain/form/field-shape";
 import type { Act } from "@/lib/domain/intent";
 import { type BulkDecision, type BulkItem, type BulkOutcome, bulkOutcome } from "@/lib/domain/review";
 import { plural } from "@/lib/domain/text";
-import { useInbox } from "./inbox-context";
+import { useInbox, wasOpened } from "./inbox-context";
 
 type Props = {
   type: BulkDecision["type"];
@@ -44,6 +45,7 @@ function whyLeftOut(action: ActionView, type: Props["type"], myId: string): Reac
   }
   if (type === "reject") return;
   if (hasUnsentDraft(action, myId)) return "You have a draft for it. Send or discard that first.";
+  if (action.marks.length > 0 && !wasOpened(action)) return "It has marks, so open it and read it first.";
 }
 
 function describeOutcomes(type: Props["type"], outcomes: BulkOutcome[]): string {
@@ -143,6 +145,7 @@ export default function BulkDialog({ type, items, decide, onDecided, onClose }: 
                   <code className="text-muted text-xs">{action.tool}</code>
                 )}
               </p>
+              <Marks marks={action.marks} />
               <EditedBadge {...action} />
               {leftOut.get(action) && <Notice>Left out. {leftOut.get(action)}</Notice>}
               <ErrorNotice error={outcome?.error} />
@@ -156,9 +159,10 @@ export default function BulkDialog({ type, items, decide, onDecided, onClose }: 
                   )}
                   <ForkWarning ran={ranInRelative} />
                   <RewriteWarning rewrites={action.rewrites} />
-                  <ValueView
+                  <CallArguments
                     dense
-                    value={action.currentArgs}
+                    call={action}
+                    args={action.currentArgs}
                     shape={shapeOf((!action.inputArgs && action.schema) || undefined, action.currentArgs)}
                   />
                 </>

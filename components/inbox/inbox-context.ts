@@ -1,6 +1,7 @@
 import { useRouter } from "next/navigation";
-import { createContext, use } from "react";
+import { createContext, use, useEffect } from "react";
 import { toast } from "sonner";
+import { useIntent } from "@/components/commands/use-intent";
 import { useSignals } from "@/components/live/connect";
 import { readNow } from "@/components/live/live-provider";
 import { queries } from "@/components/live/queries";
@@ -65,4 +66,18 @@ export function useInbox(): InboxState {
   const inbox = use(InboxContext);
   if (!inbox) throw new Error("This must be inside the Inbox.");
   return inbox;
+}
+
+const opened = new Set<string>();
+
+/** Whether the person has chosen this revision's card, and had time to see it. */
+export const wasOpened = ({ id, revision }: ActionView): boolean => opened.has(`${id}:${revision}`);
+
+export function useNoteOpened({ id, revision }: ActionView): void {
+  const { chosen } = useInbox();
+  const read = useIntent(({ cards }) => (cards[id]?.seen && !cards[id].changed ? cards[id].version : ""));
+  useEffect(() => {
+    // A guard's version begins with the revision. For one render it may still be the last one's.
+    if (chosen && read.startsWith(`${revision}:`)) opened.add(`${id}:${revision}`);
+  }, [chosen, read, id, revision]);
 }

@@ -12,6 +12,8 @@ export type QueueCursor = {
   selectedId: string | undefined;
   /** Whether the card on screen is about to be replaced. */
   leaving: boolean;
+  /** Whether the person chose it, as opposed to the inbox showing its first. */
+  chosen: boolean;
   nextId: string | undefined;
   select(id: string): void;
   move(by: 1 | -1): void;
@@ -24,6 +26,7 @@ export function useQueueCursor(queue: Queue, search: string): QueueCursor {
   const { actionId } = useParams<{ actionId?: string }>();
   const [selectedId, showSelected] = useOptimistic(actionId);
   const [, startNavigation] = useTransition();
+  const [unchosenId, setUnchosenId] = useState<string>();
   const { rows } = queue;
   const index = rows.findIndex((row) => row.id === selectedId);
 
@@ -38,6 +41,7 @@ export function useQueueCursor(queue: Queue, search: string): QueueCursor {
   function select(id: string): void {
     startNavigation(() => {
       showSelected(id);
+      setUnchosenId(undefined);
       router.push(`/inbox/${id}${search}`, { scroll: false });
     });
   }
@@ -49,13 +53,15 @@ export function useQueueCursor(queue: Queue, search: string): QueueCursor {
 
   const firstId = queue.settled && !actionId ? rows[0]?.id : undefined;
   useEffect(() => {
-    if (firstId && matchMedia(SIDE_BY_SIDE).matches)
-      router.replace(`/inbox/${firstId}${search}`, { scroll: false });
+    if (!firstId || !matchMedia(SIDE_BY_SIDE).matches) return;
+    setUnchosenId(firstId);
+    router.replace(`/inbox/${firstId}${search}`, { scroll: false });
   }, [firstId, search, router]);
 
   return {
     selectedId,
     leaving: selectedId !== actionId,
+    chosen: actionId !== unchosenId,
     nextId: (rows[after] ?? rows[before])?.id,
     select,
     move,

@@ -177,6 +177,7 @@ export function ActionCard(props: Props): ReactNode {
                 )}
               </div>
               <JsonDiff
+                call={action}
                 before={previous.args}
                 after={action.proposedArgs}
                 same="The agent proposes exactly the same call again."

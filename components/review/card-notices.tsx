@@ -36,7 +36,12 @@ function Overtaken({ review: { action, draft, unsent, discard } }: { review: Rev
           before you sent yours.
         </p>
         {draft.edit && unsent.includes("edit") && (
-          <JsonDiff before={editableArgs(action)} after={draft.edit.form.value} same="No changes." />
+          <JsonDiff
+            call={action}
+            before={editableArgs(action)}
+            after={draft.edit.form.value}
+            same="No changes."
+          />
         )}
         {texts.map((text) => (
           <LongText key={text} text={text} className="border-line-strong border-l-2 pl-3" />

@@ -2,6 +2,7 @@ import clsx from "clsx";
 import { Check, CornerDownLeft, Pencil, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { APPROVE_KEY, type Command, useCommands } from "@/components/commands/commands";
+import { Marks } from "@/components/content/marks";
 import { ValueView } from "@/components/content/value-view";
 import { VisibleText } from "@/components/content/visible-text";
 import { Button } from "@/components/ui/button";
@@ -39,6 +40,7 @@ function Consequences({ action, forecast }: { action: ActionView; forecast: Fore
           : needsOthers && "Yours is the first."}
         {action.approvals > 0 && " Approvals given so far will no longer count."}
       </p>
+      <Marks marks={forecast.marks} />
       {transformed && (
         <div className="mt-1 space-y-1">
           <p>The tool's schema changes what you typed. The tool will get:</p>

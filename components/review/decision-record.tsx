@@ -30,9 +30,10 @@ export function WhoDecided({
   );
 }
 
-function Change({ action: { revisions }, revision }: { action: ActionView; revision: number }): ReactNode {
+function Change({ action, revision }: { action: ActionView; revision: number }): ReactNode {
+  const { revisions } = action;
   const [before = {}, after = {}] = [revisions[revision - 2]?.args, revisions[revision - 1]?.args];
-  return <JsonDiff before={before} after={after} same="The arguments are the same." />;
+  return <JsonDiff call={action} before={before} after={after} same="The arguments are the same." />;
 }
 
 function Decision({ action, decision }: { action: ActionView; decision: DecisionView }): ReactNode {

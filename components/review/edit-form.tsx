@@ -51,7 +51,7 @@ export default function EditForm({ review, edit }: { review: Review; edit: Edit 
       />
       <div className="pt-3">
         <Section title="Your changes">
-          <JsonDiff before={edit.original} after={edited} same="Nothing is changed yet." />
+          <JsonDiff call={action} before={edit.original} after={edited} same="Nothing is changed yet." />
         </Section>
       </div>
     </DecisionForm>

@@ -60,8 +60,10 @@ export function surpriseOf(action: ActionView, forecast: Forecast | undefined): 
   if (!forecast) return "";
   const { changed, transformed, args, approvalsNeeded, restriction } = forecast;
   if (!changed) return "unchanged";
-  if (!transformed && !restriction && approvalsNeeded === action.approvalsNeeded) return "";
-  return JSON.stringify([transformed && args, approvalsNeeded, restriction]);
+  const added = forecast.marks.filter(({ label }) => !action.marks.some((mark) => mark.label === label));
+  const sameTerms = !restriction && approvalsNeeded === action.approvalsNeeded;
+  if (!transformed && sameTerms && added.length === 0) return "";
+  return JSON.stringify([transformed && args, approvalsNeeded, restriction, added]);
 }
 
 export function focusFirstError(formId: string): void {
