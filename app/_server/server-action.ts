@@ -31,7 +31,7 @@ export function serverAction<Input, Output>(
   });
 }
 
-async function setCookies(lines: string[]): Promise<void> {
+export async function setCookies(lines: string[]): Promise<void> {
   const jar = await cookies();
   for (const [name, cookie] of lines.flatMap((line) => [...parseSetCookieHeader(line)])) {
     jar.set(name, decodeURIComponent(cookie.value), {

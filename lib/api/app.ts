@@ -3,7 +3,6 @@ import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { type Context, type Handler, Hono } from "hono";
 import { z } from "zod";
 import { AppError, describeFields } from "@/lib/domain/errors";
-import { ownPath } from "@/lib/domain/own-path";
 import type { Download } from "@/lib/domain/page";
 import { requirePermission } from "@/lib/domain/people";
 import { isSameSecret } from "@/lib/infra/hash";
@@ -109,7 +108,7 @@ export function createApi(): Hono<Env> {
   app.get("/health", health);
   app.get("/metrics", metrics);
   app.get("/mcp/callback", finishMcpSignIn);
-  app.get("/auth/sign-in/oidc", ({ req }) => beginSingleSignOn(req.raw.headers, ownPath(req.query("next"))));
+  app.get("/auth/sign-in/oidc", ({ req }) => beginSingleSignOn(req.raw.headers, req.query()));
   app.get("/auth/callback/oidc", ({ req }) => finishSingleSignOn(req.raw));
 
   app.onError((error, { env }) => sendError(env.outgoing, error));

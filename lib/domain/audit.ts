@@ -28,6 +28,8 @@ export const AUDIT_LABELS = {
   "person.uninvited": "Withdrew an invitation",
   "person.joined": "Joined",
   "person.claimed": "Moved to single sign-on",
+  "person.connected": "Connected single sign-on",
+  "person.disconnected": "Disconnected single sign-on",
   "person.role_changed": "Changed a role",
   "person.deactivated": "Deactivated",
   "person.reactivated": "Reactivated",

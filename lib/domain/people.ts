@@ -12,6 +12,25 @@ export type PersonView = Actor & { active: boolean; createdAt: string };
 
 export type InviteView = { id: string; role: Role; email: string | null; expiresAt: string };
 
+/** An account at the single sign-on provider, and whom it signs in as. */
+export type IdentityView = {
+  id: string;
+  issuer: string;
+  subject: string;
+  owner: Person;
+  connectedAt: string;
+};
+
+export type SignOnRefusal =
+  | "signup_disabled"
+  | "account_not_linked"
+  | "needs_link"
+  | "other_address"
+  | "link_spent"
+  | "taken"
+  | "signed_out"
+  | "deactivated";
+
 export type TokenView = {
   id: string;
   name: string;

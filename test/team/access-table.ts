@@ -121,6 +121,8 @@ export const ACCESS = {
   "ACTION account#newToken": [ANYONE, () => ({ name: "Another" })],
   "ACTION account#revoke": ["401 200 404 404 404 200", undefined, "token"],
   "ACTION account#newPassword": ["401 422 422 422 422 422"],
+  "ACTION account#connect": ["401 404 404 404 404 404"],
+  "ACTION account#disconnect": ["401 404 404 404 404 404"],
   "ACTION agents#signIn": [admins(404), () => ({ server: "none" })],
   "ACTION agents#signOut": [admins(404), () => ({ server: "none" })],
   "ACTION chat#create": ["401 200 200 200 403 200", hello],

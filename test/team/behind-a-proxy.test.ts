@@ -116,9 +116,12 @@ test("a token acts as its maker until it is revoked, and makes no other token", 
 
 describe("single sign-on", () => {
   /** Follows the redirects as a browser would, and gives where it ends and as whom. */
-  async function signOn(claims, { next = "/inbox", sameBrowser = true } = {}) {
+  async function signOn(
+    claims,
+    { next = "/inbox", from = `/api/auth/sign-in/oidc?next=${next}`, sameBrowser = true } = {},
+  ) {
     provider.claims = { name: "Sam", email_verified: true, ...claims };
-    const begun = await site.open(`/api/auth/sign-in/oidc?next=${next}`);
+    const begun = await site.open(from);
     const there = begun.headers.get("location");
     if (!there.startsWith(provider.url)) return { at: there };
     const back = (await fetch(there, { redirect: "manual" })).headers.get("location");
@@ -138,36 +141,34 @@ describe("single sign-on", () => {
       .toMatchObject({ at: "/inbox", as: { name: "Sam", role: "member" } });
   });
 
-  test("gives an invited address its role, finds an existing account, and leads only to our pages", async () => {
+  test("gives an invited address its role, by its link too, and leads only to our pages", async () => {
     await site.api.post("/invites", { role: "auditor", email: "guest@example.org" });
-    expect((await signOn({ email: "Guest@example.org" })).as.role).toBe("auditor");
-    expect(await signOn({ email: member.email }, { next: "//other.example" })).toMatchObject({
+    expect(await signOn({ email: "Guest@example.org" }, { next: "//other.example" })).toMatchObject({
       at: "/",
-      as: { id: member.id },
+      as: { role: "auditor" },
     });
+    const { url } = (await site.api.post("/invites", { role: "reviewer", email: "okta@example.org" })).body;
+    const page = await (await site.open(new URL(url).pathname)).text();
+    const from = /href="(\/api\/auth[^"]+)"/.exec(page)[1];
+    const unconfirmed = { email: "okta@example.org", email_verified: undefined };
+    expect((await signOn(unconfirmed, { from })).as.role).toBe("reviewer");
   });
 
-  test("takes an address back from someone who only typed it into an open invitation", async () => {
-    const token = tokenIn((await site.api.post("/invites", { role: "member" })).body.url);
-    const email = "owner@example.org";
-    const { response } = await site.act("(account)#join", {
-      token,
-      name: "Typist",
-      email,
-      password: PASSWORD,
-    });
-    const session = { cookie: cookieOf(response) };
-    expect((await me(session)).status).toBe(200);
-    expect((await signOn({ email })).as.email).toBe(email);
-    expect([(await me(session)).status, (await signIn(email)).status]).toEqual([401, 401]);
+  test("finds someone who has a password only once they have connected it", async () => {
+    expect(await signOn({ email: member.email })).toEqual(refused("account_not_linked"));
+    const { value, response } = await site.act("account#connect", {}, member.session);
+    const back = (await fetch(value.url, { redirect: "manual" })).headers.get("location");
+    const cookie = `${member.session.cookie}; ${cookieOf(response)}`;
+    const done = await site.open(back.replace(PUBLIC, ""), { cookie });
+    const page = await (await site.open(done.headers.get("location"), member.session)).text();
+    expect(page).toContain("You can now sign in with single sign-on");
+    expect((await signOn({ email: member.email })).as.id).toBe(member.id);
   });
 
   test("refuses strangers, unconfirmed addresses, bad ID tokens, another browser and the deactivated", async () => {
     const email = "sam@staff.example";
     expect(await signOn({ email: "stranger@example.org" })).toEqual(refused("signup_disabled"));
-    expect(await signOn({ email: admin.email, email_verified: false })).toEqual(
-      refused("account_not_linked"),
-    );
+    expect(await signOn({ email: admin.email, email_verified: false })).toEqual(refused("signup_disabled"));
     for (const wrong of [{ aud: "another-app" }, { exp: 1 }, { nonce: "another" }])
       expect(await signOn({ email, ...wrong })).toEqual(refused(""));
     expect(await signOn({ email }, { sameBrowser: false })).toEqual(refused("state"));

@@ -12,7 +12,7 @@ const encode = (value) => Buffer.from(JSON.stringify(value)).toString("base64url
 export async function startProvider() {
   const { publicKey, privateKey } = newKey();
   const grants = new Map();
-  const provider = { claims: {}, down: false, wrongKey: false };
+  const provider = { claims: {}, issuer: undefined, down: false, wrongKey: false };
 
   function token(form) {
     const grant = grants.get(form.get("code"));
@@ -24,7 +24,7 @@ export async function startProvider() {
     if (!isSound || form.get("client_secret") !== CLIENT.secret) return { error: "invalid_grant" };
     const iat = Math.floor(Date.now() / 1000);
     const claims = {
-      iss: provider.url,
+      iss: provider.issuer ?? provider.url,
       aud: CLIENT.id,
       iat,
       exp: iat + 600,
@@ -60,12 +60,14 @@ export async function startProvider() {
     }
     const answers = {
       "/.well-known/openid-configuration": () => ({
-        issuer: url,
+        issuer: provider.issuer ?? url,
         authorization_endpoint: `${url}/authorize`,
         token_endpoint: `${url}/token`,
+        userinfo_endpoint: `${url}/userinfo`,
         jwks_uri: `${url}/keys`,
         id_token_signing_alg_values_supported: ["RS256"],
       }),
+      "/userinfo": () => ({ sub: provider.claims.sub }),
       "/keys": () => ({ keys: [{ ...publicKey.export({ format: "jwk" }), kid: "1", alg: "RS256" }] }),
       "/token": async () => token(new URLSearchParams(await text(request))),
     };

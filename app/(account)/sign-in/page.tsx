@@ -17,7 +17,8 @@ export default async function SignInPage(props: {
 }): Promise<ReactNode> {
   const { next: wanted, error } = await props.searchParams;
   const next = ownPath(wanted);
-  if (await currentActor()) redirect(next);
+  // Someone who is signed in may have tried another person's link, and must hear why nothing happened.
+  if (error === undefined && (await currentActor())) redirect(next);
   return (
     <>
       <h1 className="font-semibold text-lg">Sign in</h1>
@@ -26,7 +27,7 @@ export default async function SignInPage(props: {
           There is no admin yet. Open the link that Countersign printed in the terminal when it started.
         </Notice>
       )}
-      {settings.get().oidc && <SingleSignOn next={next} error={error} />}
+      {settings.get().oidc && <SingleSignOn query={{ next }} error={error} />}
       <AccountForm
         fields={[
           { name: "email", label: "Email", type: "email", autoComplete: "username" },

@@ -3,24 +3,29 @@ import type { ReactNode } from "react";
 import { pageActor } from "@/app/_server/pages";
 import { AlertSwitch } from "@/components/notifications/alert-switch";
 import { AccountForm } from "@/components/people/account-form";
+import { ConnectButton, IdentityList } from "@/components/people/identities";
+import { SignOnProblem } from "@/components/people/single-sign-on";
 import { TokenForm, TokenList } from "@/components/people/tokens";
 import { Notice } from "@/components/ui/notice";
 import { PageBody, PageHeader, Panel } from "@/components/ui/page-frame";
 import { can } from "@/lib/domain/people";
+import { settings } from "@/lib/infra/settings";
 import { listTokens } from "@/lib/server/tokens";
 import { PASSWORD_LENGTH } from "@/lib/server/users/credentials";
+import { listIdentities } from "@/lib/server/users/identities";
 import { hasPassword } from "@/lib/server/users/passwords";
-import { newPassword, newToken, revoke } from "./actions";
+import { connect, disconnect, newPassword, newToken, revoke } from "./actions";
 
 export const metadata: Metadata = { title: "Your account" };
 
 export default async function AccountPage(props: {
-  searchParams: Promise<{ changed?: string }>;
+  searchParams: Promise<{ changed?: string; signOn?: string; error?: unknown }>;
 }): Promise<ReactNode> {
   const actor = await pageActor();
-  const [tokens, usesPassword, { changed }] = await Promise.all([
+  const [tokens, usesPassword, identities, { changed, signOn, error }] = await Promise.all([
     listTokens(actor),
     hasPassword(actor),
+    listIdentities(actor),
     props.searchParams,
   ]);
   return (
@@ -33,6 +38,21 @@ export default async function AccountPage(props: {
           <Notice tone="good" role="status">
             Your password is changed, and your other sessions have ended.
           </Notice>
+        )}
+        {signOn === "connected" && identities.length > 0 && (
+          <Notice tone="good" role="status">
+            You can now sign in with single sign-on.
+          </Notice>
+        )}
+        <SignOnProblem error={error} />
+        {settings.get().oidc && (
+          <Panel
+            title="Single sign-on"
+            about="An account at the provider signs in as you once you have connected it."
+          >
+            <ConnectButton connect={connect} />
+            <IdentityList identities={identities} disconnect={disconnect} />
+          </Panel>
         )}
         {can(actor, "chat") && (
           <Panel

@@ -1,55 +1,39 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { betterAuth } from "better-auth";
-import { type GenericOAuthUserInfo, genericOAuth } from "better-auth/plugins/generic-oauth";
+import { getOAuthState } from "better-auth/api";
+import { genericOAuth } from "better-auth/plugins/generic-oauth";
 import { AppError } from "@/lib/domain/errors";
-import type { Actor } from "@/lib/domain/people";
-import { oneLine } from "@/lib/domain/text";
-import { db, type Transaction, transaction } from "@/lib/infra/database";
-import type { User } from "@/lib/infra/generated/client";
-import { newId } from "@/lib/infra/hash";
+import { ownPath } from "@/lib/domain/own-path";
+import type { Actor, SignOnRefusal } from "@/lib/domain/people";
+import { sha256 } from "@/lib/infra/hash";
 import { log } from "@/lib/infra/log";
 import { processWide } from "@/lib/infra/process-wide";
 import { type OidcSettings, settings } from "@/lib/infra/settings";
-import { appendAudit } from "../audit/append-audit";
-import { authOptions } from "./auth";
-import { emailSchema, endSessions, passwordOf } from "./credentials";
-import { TOKEN_ADMIN } from "./people";
+import { admit, type Claims, identityOf, type Proof } from "./admit";
+import { auth, authOptions } from "./auth";
+import { keyOf, PROVIDER } from "./identities";
 
-/** Whoever typed this address into an open invitation may not be its owner, so their ways in are closed. */
-async function claim(tx: Transaction, user: User): Promise<void> {
-  await tx.user.update({ where: { id: user.id }, data: { emailVerified: true } });
-  await tx.account.deleteMany({ where: passwordOf(user.id) });
-  const { count } = await tx.apiToken.deleteMany({ where: { userId: user.id } });
-  await endSessions(tx, user.id);
-  await appendAudit(tx, { type: "person.claimed", actor: user, details: { tokensRevoked: count } });
-}
+/** A browser's return from the provider. better-auth's hook is given no request, and can give no reason. */
+type Arrival = { headers: Headers; refusal?: SignOnRefusal };
 
-/** Readies an account for someone whose address the provider vouches for, if they may have one. */
-function admitFromProvider(email: string, name: string, isOurDomain: boolean): Promise<void> {
-  return transaction(async (tx) => {
-    const known = await tx.user.findUnique({ where: { email } });
-    if (known) return known.emailVerified || known.deactivatedAt ? undefined : claim(tx, known);
-    const invite = await tx.invite.findFirst({ where: { email, expiresAt: { gt: new Date() } } });
-    const invited = invite && (await tx.invite.deleteMany({ where: { email } })).count > 0;
-    if (!invited && !isOurDomain) return;
-    const role = invited ? invite.role : "member";
-    const actor: Actor = { id: newId(), name: oneLine(name, 100) || email, email, role };
-    const data = { ...actor, emailVerified: true };
-    if ((await tx.user.createMany({ data, skipDuplicates: true })).count === 0) return;
-    const details = { role, invitedById: invite?.invitedById ?? null, by: "single sign-on" };
-    await appendAudit(tx, { type: "person.joined", actor, details });
-  });
-}
+const arrivals = (): AsyncLocalStorage<Arrival> =>
+  processWide<AsyncLocalStorage<Arrival>>("arrivals").getOrCreate(() => new AsyncLocalStorage());
 
-const PROVIDER = "oidc";
-
-/** Called once the ID token has been checked. Some providers never say whether an address is verified. */
-async function admit(profile: GenericOAuthUserInfo, domains: string[]): Promise<{ emailVerified: boolean }> {
-  const email = emailSchema.safeParse(profile.email).data;
-  if (!email || email === TOKEN_ADMIN.email) return { emailVerified: false };
-  const isOurDomain = domains.includes(email.slice(email.lastIndexOf("@") + 1));
-  const emailVerified = profile.email_verified === undefined ? isOurDomain : profile.emailVerified === true;
-  if (emailVerified) await admitFromProvider(email, String(profile.name ?? ""), isOurDomain);
-  return { emailVerified };
+/** Called once the ID token has been checked. Gives the key by which better-auth then finds the person. */
+async function recognise(idToken: string | undefined, profile: object, domains: string[]): Promise<string> {
+  const arrival = arrivals().getStore();
+  const payload = idToken?.split(".")[1];
+  if (!arrival || !payload) throw new Error("The provider sent no ID token");
+  const claims: Claims = { ...profile, ...JSON.parse(Buffer.from(payload, "base64url").toString()) };
+  const proof: Proof = (await getOAuthState())?.proof ?? { type: "none" };
+  const isSignedOut =
+    proof.type === "session" &&
+    (await auth().api.getSession({ headers: arrival.headers }))?.user.id !== proof.personId;
+  arrival.refusal = isSignedOut ? "signed_out" : await admit(claims, proof, domains);
+  const key = keyOf(identityOf(claims));
+  if (!arrival.refusal) return key;
+  log.warn({ identity: key, refusal: arrival.refusal }, "Single sign-on was refused");
+  throw new Error(arrival.refusal);
 }
 
 function createClient({ issuer, clientId, clientSecret, domains }: OidcSettings) {
@@ -57,13 +41,10 @@ function createClient({ issuer, clientId, clientSecret, domains }: OidcSettings)
     ...authOptions(),
     onAPIError: { errorURL: "/sign-in" },
     rateLimit: { enabled: false },
-    account: { encryptOAuthTokens: true },
-    logger: { level: "error", log: (_level, message) => log.warn(`Single sign-on: ${message}`) },
-    user: {
-      async validateUserInfo({ user: { id } }) {
-        const active = await db().user.count({ where: { id: id ?? "", deactivatedAt: null } });
-        if (active === 0) return { error: "deactivated" };
-      },
+    account: { encryptOAuthTokens: true, accountLinking: { enabled: false } },
+    logger: {
+      level: "error",
+      log: (_level, message) => arrivals().getStore()?.refusal ?? log.warn(`Single sign-on: ${message}`),
     },
     plugins: [
       genericOAuth({
@@ -76,7 +57,9 @@ function createClient({ issuer, clientId, clientSecret, domains }: OidcSettings)
             scopes: ["openid", "email", "profile"],
             requireIdTokenVerification: true,
             disableSignUp: true,
-            mapProfileToUser: (profile) => admit(profile, domains),
+            // better-auth insists on an address, which Entra may leave out, and must find nobody by it.
+            mapProfileToUser: () => ({ email: "nobody@countersign.invalid", emailVerified: false }),
+            accountSubject: ({ tokens, profile }) => recognise(tokens.idToken, profile, domains),
           },
         ],
       }),
@@ -91,19 +74,55 @@ function client(): ReturnType<typeof createClient> {
   return processWide<ReturnType<typeof createClient>>("oidc").getOrCreate(() => createClient(oidc));
 }
 
-/** Sends the browser to the provider. `next` is a path of ours. */
-export async function beginSingleSignOn(headers: Headers, next: string): Promise<Response> {
-  const back = `/sign-in?next=${encodeURIComponent(next)}`;
-  const body = { provider: PROVIDER, callbackURL: next, errorCallbackURL: back };
+/** Where to send the browser, and the Set-Cookie values that tie the answer to it. */
+type Departure = { url: string; cookies: string[] };
+
+async function depart(headers: Headers, proof: Proof, next: string, back: string): Promise<Departure> {
+  const body = {
+    provider: PROVIDER,
+    callbackURL: next,
+    errorCallbackURL: back,
+    additionalData: { proof },
+  };
   const started = await client().api.signInSocial({ body, headers, asResponse: true });
-  const location = started.ok ? ((await started.json()) as { url: string }).url : `${back}&error=unreachable`;
-  const response = new Response(null, { status: 303, headers: { location, "cache-control": "no-store" } });
-  for (const cookie of started.headers.getSetCookie()) response.headers.append("set-cookie", cookie);
+  const url = started.ok ? ((await started.json()) as { url: string }).url : `${back}&error=unreachable`;
+  return { url, cookies: started.headers.getSetCookie() };
+}
+
+/** Sends the browser to the provider. `invite` and `reset` are the tokens of those links. */
+export async function beginSingleSignOn(
+  headers: Headers,
+  { invite, reset, ...query }: { next?: string; invite?: string; reset?: string },
+): Promise<Response> {
+  const next = ownPath(query.next);
+  const token = invite ?? reset;
+  const proof: Proof = token
+    ? { type: invite ? "invite" : "reset", tokenHash: sha256(token) }
+    : { type: "none" };
+  const { url, cookies } = await depart(headers, proof, next, `/sign-in?next=${encodeURIComponent(next)}`);
+  const response = new Response(null, {
+    status: 303,
+    headers: { location: url, "cache-control": "no-store" },
+  });
+  for (const cookie of cookies) response.headers.append("set-cookie", cookie);
   return response;
+}
+
+/** For a person who is signed in. Only a browser that still has their session can finish it. */
+export function beginConnecting(actor: Actor, headers: Headers): Promise<Departure> {
+  const proof: Proof = { type: "session", personId: actor.id };
+  return depart(headers, proof, "/account?signOn=connected", "/account?signOn=failed");
 }
 
 /** The only one of better-auth's own routes that is served. */
 export async function finishSingleSignOn({ url, headers }: Request): Promise<Response> {
-  const callback = `${settings.get().origin}/api/auth/callback/${PROVIDER}${new URL(url).search}`;
-  return client().handler(new Request(callback, { headers }));
+  const { origin } = settings.get();
+  const callback = new Request(`${origin}/api/auth/callback/${PROVIDER}${new URL(url).search}`, { headers });
+  const arrival: Arrival = { headers };
+  const response = await arrivals().run(arrival, () => client().handler(callback));
+  if (!arrival.refusal) return response;
+  const back = new URL(response.headers.get("location") ?? "/sign-in", origin);
+  back.searchParams.set("error", arrival.refusal);
+  response.headers.set("location", back.pathname + back.search);
+  return response;
 }

@@ -215,3 +215,24 @@ BEGIN
   WHERE id = 1 RETURNING * INTO STRICT head;
   RETURN head;
 END $$;
+
+-- An account at a provider is known by its issuer and subject. Release 1 kept the issuer only in the ID token.
+
+DO $$
+DECLARE account record;
+BEGIN
+  FOR account IN
+    SELECT id, translate(split_part("idToken", '.', 2), '-_', '+/') AS payload FROM "accounts"
+    WHERE "providerId" = 'oidc' AND "idToken" IS NOT NULL AND "accountId" !~ '^https?://\S+ '
+  LOOP
+    BEGIN
+      UPDATE "accounts" SET "accountId" = concat(
+        convert_from(decode(rpad(account.payload, (length(account.payload) + 3) / 4 * 4, '='), 'base64'), 'UTF8')::json->>'iss',
+        ' ', "accountId"
+      ) WHERE id = account.id;
+    EXCEPTION WHEN data_exception THEN
+      -- One unreadable token must not stop the upgrade. Its owner can be sent a reset link.
+      NULL;
+    END;
+  END LOOP;
+END $$;

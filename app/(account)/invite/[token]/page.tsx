@@ -29,7 +29,7 @@ export default async function InvitePage({
           {invite.first ? "You can invite everyone else afterwards." : ROLE_DESCRIPTIONS[invite.role]}
         </p>
       </div>
-      {invite.email && settings.get().oidc && <SingleSignOn next="/" />}
+      {invite.email && settings.get().oidc && <SingleSignOn query={{ invite: token }} />}
       <AccountForm
         fields={[
           { name: "name", label: "Name", autoComplete: "name" },
