@@ -106,6 +106,10 @@ for (const level of ["error", "warn"] as const) {
   const print = console[level];
   console[level] = (...parts) => print(redact(format(...parts)));
 }
+// Node prints a warning, such as the AWS SDK's about Node 20, as bare lines, which would break the log's format.
+process.removeAllListeners("warning").on("warning", async ({ name, message }) => {
+  (await import("@/lib/infra/log")).log.warn({ warning: name }, message);
+});
 try {
   await main(process.argv.slice(2), closers);
 } catch (error) {

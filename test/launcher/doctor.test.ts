@@ -45,3 +45,14 @@ test("doctor reports every fault that it finds, and fails", async () => {
   expect(said).toContain(".env sets COUNTERSIGN_MODEL, but");
   expect(code).toBe(1);
 });
+
+test("a warning of Node's, such as the AWS SDK's, is one line of the log", async () => {
+  const config = join(scratchFolder(), "countersign.config.mjs");
+  writeFileSync(config, 'process.emitWarning("Old\\nNode"); export default { agents: { a: {} } };');
+  const command = spawnCommand(["doctor"], {
+    COUNTERSIGN_CONFIG: config,
+    COUNTERSIGN_DATA_DIR: scratchFolder(),
+  });
+  await command.exited;
+  expect(JSON.parse(command.stderr)).toMatchObject({ level: "warn", msg: "Old\nNode" });
+});

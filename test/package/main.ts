@@ -57,7 +57,7 @@ async function serving(work) {
   }
   await work({ app, url, approve });
   assert.equal(await app.kill("SIGTERM"), 0);
-  assert.doesNotMatch(app.stderr, /"level":"error"|two copies|npm dedupe/);
+  assert.doesNotMatch(app.stderr, /"level":"error"|two copies|npm dedupe|^\(node:/m);
 }
 
 await step("it installs in an empty folder", async () => {
@@ -70,6 +70,18 @@ await step("it installs in an empty folder", async () => {
   await run("npm", ["install", "--no-audit", "--no-fund", "--prefix", cwd, source]);
   assert.equal(await countersign("--version"), JSON.parse(readFileSync("package.json", "utf8")).version);
   assert.equal(JSON.parse(await run("npm", ["query", "#@langchain/core"])).length, 1);
+});
+
+await step("it has only the pinned AWS SDK, and nothing in it needs more than Node 20", async () => {
+  const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+  for (const { name, version } of JSON.parse(await run("npm", ["query", "*"]))) {
+    if (/^@(aws|aws-sdk|smithy)\//.test(name)) assert.equal(version, dependencies[name], name);
+  }
+  const tooNew = ":attr(engines, [node]):not(:semver(20.19.0, :attr(engines, [node]), satisfies))";
+  assert.deepEqual(
+    JSON.parse(await run("npm", ["query", tooNew])).map(({ _id }) => _id),
+    [],
+  );
 });
 
 await step("with no config it runs the examples, and serves every page with its assets", () =>
