@@ -20,6 +20,7 @@ export function FileChip({ file, onOpen, children }: Props): ReactNode {
         <span className="truncate">{name}</span>
       )}
       <span className="shrink-0 text-muted text-xs">{formatBytes(file.bytes)}</span>
+      {file.note && <span className="text-muted text-xs">· {file.note}</span>}
       {children}
     </li>
   );

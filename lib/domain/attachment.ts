@@ -5,7 +5,8 @@ export const ATTACHMENT_FOLDER = "/attachments/";
 /** A file that goes with a message. `data` is base64. */
 export type AttachmentInput = { name: string; data: string };
 
-export type AttachmentView = { name: string; bytes: number };
+/** `note` says how a text that was not UTF-8 was read. */
+export type AttachmentView = { name: string; bytes: number; note?: string };
 
 /** Says which limit the files of one message are past, if any. */
 export function pastAttachmentLimit(files: AttachmentView[]): string | undefined {

@@ -166,7 +166,11 @@ describe("attachments", () => {
       plan(read("/attachments/né.csv")),
     );
     await settled(id);
-    expect(app.requests[0].at(-1).text).toContain("[Attached: /attachments/né.csv]");
+    expect(app.requests[0].at(-1).text).toContain("[Attached: /attachments/né.csv] [Read as UTF-16.");
+    expect((await stepsOf(id))[0].attachments[0].note).toBe("Read as UTF-16");
+    expect(await bytesOf(id, "/attachments/né.csv.original")).toEqual(
+      Buffer.from("\ufeffcafé,€4\r\n", "utf16le"),
+    );
     expect([await resultsOf(id), await bytesOf(id, "/attachments/a.png")]).toEqual([
       having("café,€4"),
       binary,
@@ -178,7 +182,11 @@ describe("attachments", () => {
     const again = await forkThread(member, { threadId: id, stepId: first.id, edit: "Look again" });
     await deleteThread(member, { threadId: id });
     await settled(again.id);
-    expect(Object.keys(await filesOf(again.id))).toEqual(["/attachments/a.png", "/attachments/né.csv"]);
+    expect(Object.keys(await filesOf(again.id))).toEqual([
+      "/attachments/a.png",
+      "/attachments/né.csv",
+      "/attachments/né.csv.original",
+    ]);
   });
 
   test("on a shared backend do not overwrite another thread's", async () => {

@@ -163,6 +163,9 @@ test("an export verifies by itself, and a kept head shows that one was cut short
   await expect(checkExport(bytesOf(await exported({ format: "csv" })))).rejects.toThrow(
     "A CSV export cannot",
   );
+  const saved = (text, encoding) => checkExport(Readable.from([Buffer.from(text, encoding)]));
+  expect(await saved(`\ufeff${lines.join("\r\n")}`, "utf16le")).toEqual({ ok: true, count, head });
+  await expect(saved(lines.join("\n"), "utf16le")).rejects.toThrow("saved in another encoding");
 });
 
 test("the database refuses changes to the trail, and verification names the first that is forced", async () => {

@@ -8,6 +8,7 @@ import type { NewMessage } from "../run/run-contract";
 import { routesToState } from "./backends";
 import { asUtf8 } from "./text-encoding";
 
+const ORIGINAL = ".original";
 const NO_FILES = { state: { files: {} } };
 
 type Upload = [path: string, content: Uint8Array];
@@ -23,11 +24,26 @@ async function deliver(
   const inState = routesToState(target, ATTACHMENT_FOLDER);
   // Threads share any other backend, so there each message has a folder of its own.
   const folder = inState ? ATTACHMENT_FOLDER : `${ATTACHMENT_FOLDER}${id}/`;
-  const uploads = attachments.map(({ name, content }): Upload => [folder + name, asUtf8(content)]);
+  const files = await Promise.all(
+    attachments.map(async ({ name, content }) => ({
+      path: folder + name,
+      original: content,
+      ...(await asUtf8(content)),
+    })),
+  );
+  // An encoding is only ever a guess, so whoever doubts it can go back to the bytes.
+  const converted = files.filter(({ note, content, original }) => note && content !== original);
+  const uploads = [
+    ...converted.map(({ path, original }): Upload => [path + ORIGINAL, original]),
+    ...files.map(({ path, content }): Upload => [path, content]),
+  ];
   const results = await (inState ? new StateBackend(NO_FILES) : target).uploadFiles?.(uploads);
-  const lines = uploads.map(([path], i) => {
-    const error = results ? results[i]?.error : "this agent takes no files";
-    return error ? `[Could not attach ${path}: ${error}]` : `[Attached: ${path}]`;
+  const lines = files.map((file, i) => {
+    const { path, note } = file;
+    const error = results ? results[converted.length + i]?.error : "this agent takes no files";
+    if (error) return `[Could not attach ${path}: ${error}]`;
+    const kept = converted.includes(file) ? ` Its own bytes are in ${path}${ORIGINAL}` : "";
+    return `[Attached: ${path}]${note ? ` [${note}.${kept}]` : ""}`;
   });
   return {
     message: new HumanMessage({ id, content: `${lines.join("\n")}\n\n${text}` }),

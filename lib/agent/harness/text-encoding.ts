@@ -1,31 +1,29 @@
-/** What text does not hold. Tabs, line ends, form feeds, colour codes and an old end-of-file mark are text. */
-// biome-ignore lint/suspicious/noControlCharactersInRegex: it looks for them
-const CONTROL = /[\x00-\x08\x0e-\x19]/;
+import { isUtf8 } from "node:buffer";
 
-function decode(bytes: Uint8Array, encoding: string): string | undefined {
-  try {
-    const decoder = new TextDecoder(encoding, { fatal: true });
-    // Unless it streams, Node.js 20 reads Windows-1252 as Latin-1, which has no € or curly quotes.
-    return decoder.decode(bytes, { stream: true }) + decoder.decode();
-  } catch {
-    return undefined;
-  }
-}
+export type Reading = {
+  content: Uint8Array;
+  /** For a text that is not UTF-8: which encoding it was read by, or why it could not be. */
+  note?: string;
+};
 
-/** By its byte order mark, or else by which half of each pair is more often zero, as in spaces and digits. */
-function utf16Order(bytes: Uint8Array): string | undefined {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
-  if (!bytes.includes(0)) return undefined;
-  const lean = bytes.reduce((sum, byte, i) => sum + (byte !== 0 ? 0 : i % 2 === 1 ? 1 : -1), 0);
-  return lean > 0 ? "utf-16le" : "utf-16be";
-}
+/** In a table's few accents these cannot be told from Windows-1252, which far more files are in. */
+const LOOKALIKES = ["cp1250", "cp1254", "cp1257", "cp1258"];
 
-/** Text in UTF-8, UTF-16 or Windows-1252 becomes UTF-8 with line feeds and no mark. Other files are left as they are. */
-export function asUtf8(bytes: Uint8Array): Uint8Array {
-  const order = utf16Order(bytes);
-  const text = order ? decode(bytes, order) : (decode(bytes, "utf-8") ?? decode(bytes, "windows-1252"));
-  // A PDF can be all printable, but it counts its own bytes.
-  if (text === undefined || CONTROL.test(text) || text.startsWith("%PDF-")) return bytes;
-  return new TextEncoder().encode(text.replace(/\r\n?/g, "\n"));
+/** Text becomes UTF-8 with line feeds and no mark. Other files are left as they are. */
+export async function asUtf8(bytes: Uint8Array): Promise<Reading> {
+  const [{ chardet }, { default: iconv }] = await Promise.all([import("jschardet"), import("iconv-lite")]);
+  const found = chardet.detect(bytes, {
+    encodingEra: chardet.EncodingEra.MODERN_WEB,
+    excludeEncodings: LOOKALIKES,
+    maxBytes: bytes.length + 1,
+  });
+  const encoding = found.encoding?.replace(/-sig$/i, "");
+  if (!encoding) return { content: bytes };
+  const unread = { content: bytes, note: `Could not be read as ${encoding}: save it as UTF-8` };
+  if (!iconv.encodingExists(encoding)) return unread;
+  const text = iconv.decode(Buffer.from(bytes), encoding);
+  if (text.includes("\uFFFD") && !isUtf8(bytes)) return unread;
+  const content = new TextEncoder().encode(text.replace(/\r\n?/g, "\n"));
+  if (/^(utf-8|ascii)$/i.test(encoding)) return { content };
+  return { content, note: `Read as ${encoding}${/^utf/i.test(encoding) ? "" : ", which is a guess"}` };
 }

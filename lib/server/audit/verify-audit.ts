@@ -1,3 +1,5 @@
+import { pipeline } from "node:stream";
+import { DecodeStream } from "encoding-sniffer";
 import { z } from "zod";
 import type { AuditVerdict } from "@/lib/domain/audit";
 import { AppError, parseInput } from "@/lib/domain/errors";
@@ -53,13 +55,12 @@ const MAX_LINE_CHARACTERS = 32_000_000;
 
 const linkSchema = z.strictObject({ seq: z.number().int(), hash: z.string(), body: z.string() });
 
-/** A Windows shell saves what it downloads as UTF-16. */
+/** An export is UTF-8. A byte order mark overrides that, since a Windows shell saves what it downloads as UTF-16. */
 async function* linesOf(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
-  let decoder: TextDecoder | undefined;
+  const text = pipeline(bytes, new DecodeStream({ userEncoding: "utf-8" }), () => {});
   let line = "";
-  for await (const chunk of bytes) {
-    decoder ??= new TextDecoder(chunk[0] === 0xff ? "utf-16le" : "utf-8");
-    const [first, ...others] = decoder.decode(chunk, { stream: true }).split("\n");
+  for await (const chunk of text as AsyncIterable<string>) {
+    const [first, ...others] = chunk.split(/[\r\n]/);
     line += first;
     if (line.length > MAX_LINE_CHARACTERS)
       throw new AppError("too_large", "A line is longer than any entry.");
@@ -85,6 +86,14 @@ const notAnExport = (): AppError =>
     "This is not a JSON Lines export of the audit trail. A CSV export cannot be verified.",
   );
 
+const isMisread = (line: string): boolean => line.includes("\uFFFD") || line.includes("\0");
+
+const notUtf8 = (): AppError =>
+  new AppError(
+    "invalid",
+    "This file cannot be verified: it has bytes that are not UTF-8 text, so it was changed or saved in another encoding. Use the export as it was downloaded.",
+  );
+
 /** Checks an export by itself. Entries cut from its end show only against `knownHead`. */
 export async function checkExport(
   bytes: AsyncIterable<Uint8Array>,
@@ -94,6 +103,7 @@ export async function checkExport(
   for await (const line of linesOf(bytes)) {
     if (line.trim() === "") continue;
     const link = readLink(line);
+    if (isMisread(line) && !(link && follows(chain.head, link))) throw notUtf8();
     if (!link && chain.count === 0 && !line.startsWith('{"seq"')) throw notAnExport();
     if (!link) return chain.broken("was altered or cut short");
     if (chain.count === 0 && link.seq > 1)

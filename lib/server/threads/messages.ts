@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { asUtf8 } from "@/lib/agent/harness/text-encoding";
 import { agents } from "@/lib/agent/registry";
 import type { Attachment } from "@/lib/agent/run/run-contract";
 import { AWAITS_PERSON } from "@/lib/domain/action";
@@ -17,8 +18,14 @@ import { auditEntry } from "../audit/append-audit";
 import { applyToThread } from "../ledger/ledger";
 import { callWorker, lockThreadToSteer, startRun, wake } from "./lock-thread";
 
-function attachmentViews(attachments: Attachment[]): AttachmentView[] {
-  return attachments.map(({ name, content }) => ({ name, bytes: content.length }));
+function attachmentViews(attachments: Attachment[]): Promise<AttachmentView[]> {
+  return Promise.all(
+    attachments.map(async ({ name, content }) => ({
+      name,
+      bytes: content.length,
+      note: (await asUtf8(content)).note,
+    })),
+  );
 }
 
 const nameSchema = z
@@ -56,15 +63,15 @@ export const messageSchema = textSchema
   .meta({ pattern: "\\S" });
 
 /** An open user step. The run that delivers it closes it, so it is delivered once. */
-function messageParts(
+async function messageParts(
   actor: Actor,
   threadId: string,
   seq: number,
   text: string,
   attachments: Attachment[],
-): Sql[] {
+): Promise<Sql[]> {
   const stepId = newId();
-  const attached = attachments.length > 0 && { attachments: attachmentViews(attachments) };
+  const attached = attachments.length > 0 && { attachments: await attachmentViews(attachments) };
   const body = toJsonText({
     text,
     author: { id: actor.id, name: actor.name },
@@ -80,7 +87,7 @@ function messageParts(
 }
 
 /** To a locked thread. */
-export function addMessage(
+export async function addMessage(
   tx: Transaction,
   actor: Actor,
   thread: Thread,
@@ -91,7 +98,7 @@ export function addMessage(
   const woken = wake(thread.id, { clock, requesterId: actor.id, stoppedAt: null, activeAt: new Date() });
   return startRun(
     actor,
-    [...messageParts(actor, thread.id, clock, text, attachments), ...woken, threadNotice(thread)],
+    [...(await messageParts(actor, thread.id, clock, text, attachments)), ...woken, threadNotice(thread)],
     tx,
   );
 }
@@ -127,7 +134,7 @@ export async function createThread(
   };
   await startRun(actor, [
     ...insert("threads", [{ ...thread, clock: 1, dueAt: databaseNow() }]),
-    ...messageParts(actor, id, 1, message, decodeAttachments(attachments)),
+    ...(await messageParts(actor, id, 1, message, decodeAttachments(attachments))),
     callWorker(),
     threadNotice(thread),
     auditEntry({ type: "thread.created", actor, threadId: id, details: { agent, title } }),
