@@ -192,7 +192,7 @@ function Entry({
       );
     case "model":
       return (
-        (step.text.trim() !== "" || step.shortfall) && (
+        (step.text.trim() !== "" || step.shortfall || step.setAside) && (
           <li
             data-answer={next?.step.kind === "tool" ? undefined : ""}
             className="group flex items-end justify-between gap-1 py-0.5 data-answer:block"

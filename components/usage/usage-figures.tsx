@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { VisibleText } from "@/components/content/visible-text";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Notice } from "@/components/ui/notice";
 import { formatDuration } from "@/lib/domain/format-time";
@@ -12,12 +13,17 @@ const WORDS = {
   empty: "The model ended its turn without a reply.",
 };
 
-/** Says why a reply stops short, if it does. */
-export function Shortfall({ step: { shortfall } }: { step: ModelStep }): ReactNode {
-  if (!shortfall) return null;
+/** Says what the model was not given, and why its reply stops short. */
+export function Shortfall({ step: { shortfall, setAside = [] } }: { step: ModelStep }): ReactNode {
+  if (!shortfall && setAside.length === 0) return null;
   return (
-    <div className="text-sm not-first:mt-2">
-      <Notice tone={shortfall === "empty" ? "neutral" : "warn"}>{WORDS[shortfall]}</Notice>
+    <div className="space-y-2 text-sm wrap-anywhere not-first:mt-2">
+      {shortfall && <Notice tone={shortfall === "empty" ? "neutral" : "warn"}>{WORDS[shortfall]}</Notice>}
+      {setAside.map((text) => (
+        <Notice key={text} tone="warn">
+          <VisibleText text={text} />
+        </Notice>
+      ))}
     </div>
   );
 }

@@ -12,6 +12,8 @@ export type ModelBody = {
   usage: ModelUsage | null;
   /** Why the reply stops short, if it does. */
   shortfall?: "cut_off" | "filtered" | "empty";
+  /** What the model was not given from this reply on, and why. */
+  setAside?: string[];
   /** Who rewrote it when they forked the thread. */
   editedBy?: Person;
 };

@@ -49,6 +49,16 @@ function contentOf({ reasoning, text, toolCalls = [] }: MockReply, body: Convers
   return content;
 }
 
+/** The word that the mock's guardrail blocks. */
+export const FORBIDDEN = "forbidden-topic";
+
+/** A guardrail reads the guarded blocks if there are any, and otherwise the text of the whole history. */
+function isBlocked({ guardrailConfig, messages }: ConverseBody): boolean {
+  const blocks = guardrailConfig ? messages.flatMap(({ content }) => content) : [];
+  const guarded = blocks.flatMap(({ guardContent }) => guardContent?.text ?? []);
+  return (guarded.length > 0 ? guarded : blocks).some(({ text }) => text?.includes(FORBIDDEN));
+}
+
 function sendError(response: Http2ServerResponse, { status, type, message }: ServiceError): void {
   response.writeHead(status, { "content-type": "application/json", "x-amzn-errortype": type });
   response.end(JSON.stringify({ message }));
@@ -73,17 +83,18 @@ export async function startBedrockMock(
       authorization: incoming.headers.authorization ?? "",
       body: (await json(incoming)) as ConverseBody,
     };
-    const refusal = refusalOf(request, REGION);
+    const refusal = await refusalOf(request, REGION);
     if (refusal) {
       refusals.push(refusal.message);
       return sendError(response, refusal);
     }
     requests.push(request);
-    const reply = queued.shift() ?? (await respond(request));
+    const blocked = isBlocked(request.body) && { text: "Blocked.", stopReason: "guardrail_intervened" };
+    const reply: MockReply = blocked || (queued.shift() ?? (await respond(request)));
     if (reply.error) return sendError(response, reply.error);
 
     const content = contentOf(reply, request.body);
-    const usage = cache.charge(request.modelId, request.body, countTokens(content));
+    const usage = cache.charge(request.modelId, request.body, blocked ? 0 : countTokens(content));
     request.usage = usage;
     const stopReason = reply.stopReason ?? (reply.toolCalls?.length ? "tool_use" : "end_turn");
     const answer: Answer = { content, stopReason, usage };

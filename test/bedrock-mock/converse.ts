@@ -2,10 +2,17 @@
 
 export type Reasoning = { reasoningText?: { text: string; signature?: string }; redactedContent?: string };
 
+type File = { format: string; source: { bytes: string } };
+
 export type Block = {
   text?: string;
+  json?: unknown;
+  image?: File;
+  video?: File;
+  document?: File & { name: string };
+  guardContent?: { text: { text: string } };
   toolUse?: { toolUseId: string; name: string; input: unknown };
-  toolResult?: { toolUseId: string; content: { text?: string; json?: unknown }[] };
+  toolResult?: { toolUseId: string; content: Block[] };
   reasoningContent?: Reasoning;
   cachePoint?: { type: string; ttl?: string };
 };
@@ -20,7 +27,9 @@ export type Tool = {
 export type ConverseBody = {
   messages: Message[];
   system?: Block[];
-  toolConfig?: { tools: Tool[] };
+  toolConfig?: { tools: Tool[]; toolChoice?: { auto?: object; any?: object; tool?: object } };
+  guardrailConfig?: object;
+  additionalModelRequestFields?: { thinking?: { type: string } };
   inferenceConfig?: { maxTokens?: number };
 };
 
@@ -55,4 +64,6 @@ export type MockReply = {
 
 export type Answer = { content: Block[]; stopReason: string; usage: Usage };
 
-export const countTokens = (value: unknown): number => Math.ceil(JSON.stringify(value).length / 4);
+/** A file's tokens do not follow from its bytes. This gives each about those of a large image. */
+export const countTokens = (value: unknown): number =>
+  Math.ceil(JSON.stringify(value, (key, item) => (key === "bytes" ? " ".repeat(6400) : item)).length / 4);

@@ -16,7 +16,9 @@ export function prefixesOf({ toolConfig, system = [], messages }: ConverseBody):
   ];
   const prefixes: Prefix[] = [];
   for (const [place, blocks] of parts) {
-    for (const block of blocks) {
+    for (const given of blocks) {
+      // The model reads guarded text as any other.
+      const block = given.guardContent?.text ?? given;
       const last = prefixes.at(-1);
       if (block.cachePoint) {
         if (last) last.point = block.cachePoint;

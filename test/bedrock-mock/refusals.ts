@@ -1,4 +1,5 @@
 import type { Block, ConverseBody, Message, MockRequest, ServiceError } from "./converse";
+import { fileProblem } from "./file-refusals";
 import { prefixesOf, signatureOf } from "./prompt-cache";
 
 // What Bedrock refuses, from its API reference and from errors that its users have reported. Where models
@@ -73,6 +74,9 @@ function* toolProblems({ toolConfig }: ConverseBody): Generator<string> {
     if (specs.findIndex((spec) => spec.name === name) < i) yield `The tool ${name} is already defined.`;
     if (description === "") yield `Value '' at '${at}.description' must have length of at least 1`;
     if (inputSchema.json.type !== "object") yield `The value at ${at}.inputSchema.json.type must be object.`;
+    if (Object.keys(inputSchema.json.properties ?? {}).some((key) => !/^[a-zA-Z0-9_.-]{1,64}$/.test(key))) {
+      yield `tools.${i}.custom.input_schema.properties: Property keys should match pattern '^[a-zA-Z0-9_.-]{1,64}$'`;
+    }
     if (["oneOf", "allOf", "anyOf"].some((key) => key in inputSchema.json)) {
       yield `tools.${i}.input_schema does not support oneOf, allOf, or anyOf at the top level`;
     }
@@ -101,7 +105,21 @@ function* modelProblems({ modelId, body }: MockRequest, region: string): Generat
   if (followsTool && modelId.includes("amazon.nova")) {
     yield "Malformed input request: extraneous key [cachePoint] is not permitted.";
   }
-  if ((prefixes.at(-1)?.tokens ?? 0) > 200_000) yield "Input is too long for requested model.";
+  if ((prefixes.at(-1)?.tokens ?? 0) > 200_000) {
+    yield modelId.includes("amazon.nova")
+      ? "Input Tokens Exceeded: Number of input tokens exceeds maximum length. Please update the input to try again."
+      : "Input is too long for requested model.";
+  }
+  const { any, tool } = body.toolConfig?.toolChoice ?? {};
+  if ((any || tool) && /(sonnet|opus)-5-5/.test(modelId)) {
+    yield 'tool_choice: type "tool" and "any" are not supported for this model.';
+  }
+  if ((any || tool) && body.additionalModelRequestFields?.thinking?.type === "enabled") {
+    yield "Thinking may not be enabled when tool_choice forces tool use.";
+  }
+  if (/\\ud[89a-f]/.test(JSON.stringify(body.messages))) {
+    yield "The request body is not valid JSON: no low surrogate in string";
+  }
   for (const [i, { block }] of prefixes.entries()) {
     const thought = block.reasoningContent?.reasoningText;
     if (thought && thought.signature !== signatureOf(prefixes[i - 1], thought.text)) {
@@ -110,7 +128,10 @@ function* modelProblems({ modelId, body }: MockRequest, region: string): Generat
   }
 }
 
-export function refusalOf(request: MockRequest, defaultRegion: string): ServiceError | undefined {
+export async function refusalOf(
+  request: MockRequest,
+  defaultRegion: string,
+): Promise<ServiceError | undefined> {
   const { authorization, body } = request;
   if (!/^(AWS4-HMAC-SHA256|Bearer) \S/.test(authorization)) {
     return { status: 403, type: "AccessDeniedException", message: "Authorization header is missing" };
@@ -121,6 +142,7 @@ export function refusalOf(request: MockRequest, defaultRegion: string): ServiceE
     ...messageProblems(body),
     ...toolProblems(body),
     ...modelProblems(request, region),
+    await fileProblem(body, request.modelId),
   ];
   return message ? { status: 400, type: "ValidationException", message } : undefined;
 }

@@ -1,13 +1,24 @@
 import { ChatBedrockConverse } from "@langchain/aws";
 import { createSummarizationMiddleware, StateBackend } from "deepagents";
-import { bedrockPromptCachingMiddleware, initChatModel } from "langchain";
+import { bedrockPromptCachingMiddleware, initChatModel, tool } from "langchain";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { threadUsage } from "@/lib/server/steps/list-steps";
+import { createThread } from "@/lib/server/threads/messages";
 import { retryThread, stopThread } from "@/lib/server/threads/steer-thread";
 import { type BedrockMock, MOCK_MODEL, startBedrockMock } from "../bedrock-mock/bedrock-mock";
 import { useApp } from "../harness/app";
-import { actionsOf, decideNext, fork, run, say, settled, stepsOf, threadOf } from "../harness/drive";
+import {
+  actionsOf,
+  decideNext,
+  fork,
+  resultsOf,
+  run,
+  say,
+  settled,
+  stepsOf,
+  threadOf,
+} from "../harness/drive";
 import { member, otherMember } from "../harness/people";
 import { call } from "../harness/plan-model";
 import { paid, testTools } from "../harness/tools";
@@ -184,4 +195,54 @@ test("structured output keeps the cached prefix, and is not taken from a call th
   mock.queue(answer('{"total":18', "max_tokens"), answer('{"total":180}', "tool_use"));
   expect((await stepsOf(await run())).at(-1).text).toContain('{"total":180}');
   expect(mock.requests[1].body.toolConfig).toEqual(mock.requests[0].body.toolConfig);
+});
+
+test("attached files and a tool's rows reach the model, or the person hears why not, in a fork too", async () => {
+  const rows = [{ type: "video", title: "Clip" }];
+  await start({
+    middleware: [{ name: "lists", tools: [tool(() => rows, { name: "list", schema: z.object({}) })] }],
+  });
+  const files = { "a.pdf": "%PDF-1.4", "b.mp3": "ID3\0", "c.xlsx": "PK\x03\x04\0\xff" };
+  const attachments = Object.entries(files).map(([name, text]) => ({ name, data: btoa(text) }));
+  const reads = attachments.map(({ name }) => call("read_file", { file_path: `/attachments/${name}` }));
+  mock.queue({ toolCalls: [...reads, call("list")] });
+  const { id } = await createThread(member, { agent: "test", message: "Look", attachments });
+  expect(await settled(id)).toBe("idle");
+  const reply = (await stepsOf(id)).at(-1);
+  const note = "Set aside /attachments/b.mp3: the model cannot read files of the type audio/mpeg.";
+  expect([reply.setAside, (await resultsOf(id))[3]]).toEqual([[note], JSON.stringify(rows)]);
+
+  expect((await stepsOf(await fork(id, reply, "Again"))).at(-1).setAside).toBeUndefined();
+  const results = mock.requests
+    .at(-1)
+    .body.messages[2].content.flatMap(({ toolResult }) => toolResult?.content.at(-1) ?? []);
+  expect(results.map(({ document, text }) => document?.format ?? text)).toEqual([
+    "pdf",
+    `[${note}]`,
+    "xlsx",
+    JSON.stringify(rows),
+  ]);
+});
+
+test.each([
+  ["rooms.book", z.object({}), "has a name that"],
+  ["book", z.object({ at: z.coerce.date() }), "has a schema that a model cannot be given"],
+  ["book", z.object({ größe: z.number() }), 'has the argument "größe"'],
+])("the tool %s stops the start if it would fail every message", async (name, schema, why) => {
+  const subagents = [
+    { name: "clerk", description: "", systemPrompt: "", tools: [tool(() => "", { name, schema })] },
+  ];
+  await expect(start({ subagents })).rejects.toThrow(`The tool ${name} of the agent test > clerk ${why}`);
+});
+
+test("a date can be taken as start-up advises", async () => {
+  const schema = z.object({ at: z.iso.datetime().transform((text) => new Date(text)) });
+  await start({
+    tools: [testTools().pay, tool(({ at }) => at.getUTCFullYear(), { name: "book", schema })],
+    interruptOn: { pay: true, book: true },
+  });
+  mock.queue({ toolCalls: [call("book", { at: "2030-01-02T03:04:05Z" })] });
+  const id = await run();
+  await decideNext(id);
+  expect(await resultsOf(id)).toEqual(["2030"]);
 });

@@ -22,6 +22,7 @@ import { type ResolvedModel, resolveModel } from "../models/resolve-model";
 import type { ToolContract } from "../registry";
 import { addRules } from "../rules/rules";
 import { contractOf, withKnownSubagents } from "../schema/tool-contract";
+import { checkTools } from "./check-tools";
 import type { NamedTool, Scope } from "./scope";
 import { callCap, wrapMiddleware } from "./wrap-middleware";
 
@@ -154,6 +155,7 @@ export class GraphBuilder {
       tools: toolsOf(config),
       subagentNames: null,
     };
+    checkTools(scope, model);
     this.scopes.push(scope);
     return scope;
   }

@@ -7,6 +7,7 @@ import type { ToolContract } from "../registry";
 import { currentTask, type Run, type ToolOutput } from "../run/run-context";
 import type { CallSite } from "../run/run-contract";
 import { type Granted, withPermit } from "./permit";
+import { keepWholeOutput } from "./tool-output";
 
 /** No interrupt of a tool's can have this in its id: theirs are hexadecimal. */
 export const GATE_KEY_PREFIX = "call-";
@@ -74,6 +75,7 @@ export async function callTool(call: GateCall, options: CallOptions = {}): Promi
   await run.request.store.confirmLease().catch(run.fail);
   run.signal.throwIfAborted();
   const isTask = site.tool === TASK_TOOL;
+  if (request.tool) keepWholeOutput(request.tool as object);
   const tool = request.tool && withOptions(request.tool as Invocable, isTask, options);
   const toolCall = { ...request.toolCall, args: options.args ?? request.toolCall.args };
   const task = isTask && run.tasks.get(currentTask().id);

@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
+import { ToolMessage } from "@langchain/core/messages";
 import { type BaseStore, Command, getCurrentTaskInput, getStore, isCommand } from "@langchain/langgraph";
 import { type AgentMiddleware, createMiddleware } from "langchain";
 import { isRecord } from "@/lib/domain/json";
 import { TASK_TOOL } from "../gate/call-tool";
+import { disguiseAsImage } from "../models/input/content-block";
 
 type Values = Record<string, unknown>;
 
@@ -31,13 +33,15 @@ function allowBatch(wrapper: (BaseStore & { store?: BaseStore }) | undefined): v
   if (wrapper && inner) wrapper.batch = (operations) => inner.batch(operations);
 }
 
-/** Corrects two of deepagents' built-in tools. */
+/** Corrects two of deepagents' built-in tools, and its handling of long results. */
 export const builtInFixes: AgentMiddleware = createMiddleware({
   name: "countersign.builtInFixes",
   async wrapToolCall(request, handler) {
     const { name } = request.toolCall;
     if (name === "delete") allowBatch(getStore());
     const output = await handler(request);
+    if (name !== "read_file" && ToolMessage.isInstance(output) && Array.isArray(output.content))
+      output.content = output.content.map(disguiseAsImage);
     if (name !== TASK_TOOL || !isCommand(output) || !isRecord(output.update)) return output;
     return new Command({ update: onlyChanges(getCurrentTaskInput<Values>(), output.update) });
   },

@@ -5,7 +5,7 @@ import type { Frontier } from "@/lib/domain/frontier";
 import { fromJsonText, type JsonObject, toJsonText } from "@/lib/domain/json";
 import type { ModelBody, ToolResult } from "@/lib/domain/step";
 import { shortHash } from "@/lib/infra/hash";
-import { shortfallOf, usageOf } from "../models/reply-record";
+import { noticesOf, shortfallOf, usageOf } from "../models/reply-record";
 import type { StepChange } from "../run/run-contract";
 
 const MAX_ARTIFACT_CHARACTERS = 1_000_000;
@@ -33,7 +33,12 @@ export function stepIdOf(namespace: string, message: BaseMessage, known: BaseMes
 }
 
 function modelBody(reply: AIMessage): ModelBody {
-  return { text: reply.text, usage: usageOf(reply), shortfall: shortfallOf(reply) };
+  return {
+    text: reply.text,
+    usage: usageOf(reply),
+    shortfall: shortfallOf(reply),
+    setAside: noticesOf(reply),
+  };
 }
 
 function artifactOf({ artifact }: ToolMessage): Pick<ToolResult, "artifact"> {

@@ -3,16 +3,21 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ContextOverflowError } from "@langchain/core/errors";
 import { AIMessage, type BaseMessage, HumanMessage } from "@langchain/core/messages";
 import { isGraphBubbleUp } from "@langchain/langgraph";
-import { type AgentMiddleware, createMiddleware } from "langchain";
+import { type AgentMiddleware, createMiddleware, type ModelRequest, ToolStrategy } from "langchain";
 import { errorMessage } from "@/lib/domain/errors";
 import { log } from "@/lib/infra/log";
+import { bedrockLimits } from "./bedrock/bedrock-input";
 import { isBedrockModel } from "./bedrock/guard-client";
+import { toBedrockMessage } from "./bedrock/to-bedrock-message";
 import { toBedrockRequest } from "./bedrock/to-bedrock-request";
 import { describeModelFailure } from "./explain-model-error";
+import { sendAroundRefusals, toolsWithout } from "./input/find-refused";
+import { ANY_INPUT, fitInput } from "./input/fit-input";
+import { newInput, type SetAside, setAside, without } from "./input/set-aside";
 import { failureKind, ModelError } from "./model-failure";
 import { concreteModel, modelId } from "./model-instance";
 import { type Ending, endingOf } from "./reply-ending";
-import { recordCall } from "./reply-record";
+import { recordCall, setAsideBefore } from "./reply-record";
 
 /** Results and steps find their call by its id, which some models leave out or repeat within a reply. */
 function nameCalls(reply: AIMessage): void {
@@ -71,9 +76,33 @@ export function replyOf(response: AIMessage | { messages?: BaseMessage[] }): AIM
   return AIMessage.isInstance(first) ? first : undefined;
 }
 
+/** A reply that ran into the end of the context window is an overflow like any other. */
+function wholeReply(response: AIMessage): AIMessage {
+  const reply = replyOf(response);
+  if (reply && endingOf(reply) === "out_of_room")
+    throw new ContextOverflowError("The reply filled the context window.");
+  return response;
+}
+
+const OWED_FORMAT = "Give your answer again, by calling the tool that is meant for the final answer.";
+
+/** A model that cannot be forced to call a tool may answer in prose where a response format is due. */
+const owesFormat = ({ responseFormat }: ModelRequest, reply: AIMessage): boolean =>
+  !reply.tool_calls?.length && [responseFormat].flat().some((format) => format instanceof ToolStrategy);
+
+/** A filter that let the model write nothing has blocked the input, which must not reach it with the next. */
+function blockedInput(reply: AIMessage, messages: BaseMessage[]): SetAside[] {
+  if (reply.usage_metadata?.output_tokens) return [];
+  const why = "the provider's content filter blocked it";
+  return newInput(messages).map((message) => ({
+    ...setAside({ message }, messages, why),
+    forAnyModel: true,
+  }));
+}
+
 /**
- * Goes on every agent and subagent, after the user's middleware. It retries what may pass, lets no
- * unfinished tool call into the thread, and records each call's model, time and tokens on its reply.
+ * Goes on every agent and subagent, after the user's middleware. It fits the input to the model, retries what
+ * may pass, lets no unfinished tool call into the thread, and records each call on its reply.
  */
 export function modelMiddleware({ backOffMs = 1000 } = {}): AgentMiddleware[] {
   const middleware = createMiddleware({
@@ -81,23 +110,54 @@ export function modelMiddleware({ backOffMs = 1000 } = {}): AgentMiddleware[] {
     async wrapModelCall(given, handler) {
       const startedAt = Date.now();
       const model = await concreteModel(given.model);
-      const request = isBedrockModel(model) ? toBedrockRequest({ ...given, model }, model.model) : given;
+      const id = modelId(model);
+      const isBedrock = isBedrockModel(model);
+      const request = isBedrock ? toBedrockRequest({ ...given, model }, model.model) : given;
       const retrying = { signal: request.runtime.signal, backOffMs };
+      const before = setAsideBefore(request.state.messages, id);
+      const fitted = await fitInput(
+        without(request.messages, before),
+        isBedrock ? bedrockLimits(id) : ANY_INPUT,
+      );
+      const { aside } = fitted;
       const discarded: AIMessage[] = [];
+      let note: BaseMessage[] = [];
       for (;;) {
-        const note = discarded.length > 0 ? [new HumanMessage(UNFINISHED_CALL)] : [];
-        const messages = [...request.messages, ...note];
-        const response = await callWithRetries(async () => handler({ ...request, messages }), retrying);
+        const input = {
+          messages: without(fitted.messages, aside),
+          tools: toolsWithout(request.tools, [...before, ...aside]),
+        };
+        const { response, aside: refused } = await sendAroundRefusals(input, (guess) => {
+          const all = [...without(input.messages, guess), ...note];
+          const messages = isBedrock ? all.map(toBedrockMessage) : all;
+          const tools = toolsWithout(input.tools, guess);
+          return callWithRetries(
+            async () => wholeReply(await handler({ ...request, messages, tools })),
+            retrying,
+          );
+        });
+        aside.push(...refused);
         const reply = replyOf(response);
         if (!reply) return response;
         const ending = endingOf(reply);
         const failure = (reply.tool_calls?.length || ending === "malformed") && FAILURES[ending];
-        if (!failure) {
+        const asksAgain = ending === "complete" && discarded.length === 0 && owesFormat(request, reply);
+        if (!failure && !asksAgain) {
           nameCalls(reply);
-          recordCall(reply, { model: modelId(model), latencyMs: Date.now() - startedAt, ending, discarded });
+          if (ending === "filtered") aside.push(...blockedInput(reply, input.messages));
+          const latencyMs = Date.now() - startedAt;
+          recordCall(reply, {
+            model: id,
+            latencyMs,
+            ending,
+            discarded,
+            ...(aside.length > 0 && { setAside: aside }),
+          });
           return response;
         }
-        if (ending === "filtered" || discarded.length === SECOND_CHANCES) throw new ModelError(failure);
+        if (failure && (ending === "filtered" || discarded.length === SECOND_CHANCES))
+          throw new ModelError(failure);
+        note = failure ? [new HumanMessage(UNFINISHED_CALL)] : [reply, new HumanMessage(OWED_FORMAT)];
         discarded.push(reply);
       }
     },

@@ -17,7 +17,10 @@ test.each([
     "bedrock:arn:aws:bedrock:us-east-1:1:inference-profile/us.anthropic.claude-opus-4-6-v1",
     near(17.875, 27.5, 48.125),
   ],
-  ["bedrock:us.anthropic.claude-sonnet-4-20250514-v1:0", near(9.75, 15, 26.25)],
+  ["bedrock:us.anthropic.claude-opus-4-20250514-v1:0", near(48.75, 75, 131.25)],
+  ["claude-sonnet-5-5", near(5.5, 10, 18.5)],
+  ["claude-fable-5-1", near(25, 50, 95)],
+  ["bedrock:us-gov.anthropic.claude-sonnet-5", null],
   ["bedrock:us.anthropic.claude-sonnet-4-9", null],
   ["gpt-x", null],
 ])("the list price of %s", (model, cost) => {
@@ -37,4 +40,13 @@ test.each([
 test("a write that is kept for an hour costs double, and saves nothing until it is read", () => {
   const written = { input: 0, output: 0, cacheRead: 0, cacheWrite: MILLION, keptForAnHour: MILLION };
   expect(estimateCost("claude-haiku-4-5", written, {})).toEqual(near(2, 0, -1));
+});
+
+test.each([
+  ["claude-haiku-5-5", 100_000, near(0.01, 0, 0)],
+  ["bedrock:us.anthropic.claude-sonnet-4-20250514-v1:0", 200_000, near(0.6, 0, 0)],
+])("%s has no cost past a prompt of %i tokens, where its price changes", (model, input, cost) => {
+  const prompt = { input, output: 0, cacheRead: 0, cacheWrite: 0 };
+  expect(estimateCost(model, prompt, {})).toEqual(cost);
+  expect(estimateCost(model, { ...prompt, cacheRead: 1 }, {})).toBeNull();
 });

@@ -13,18 +13,22 @@ const claude = (input: number, cacheRead = input / 10): Price => ({
   cacheWrite: input * 1.25,
 });
 
-/** Anthropic's list prices. On Bedrock, these cost a tenth more unless the profile is `global.`. */
+/** Anthropic's list prices of October 2026. On Bedrock, these cost a tenth more unless the profile is `global.`. */
 const WITH_REGIONAL_PREMIUM: Prices = {
   "claude-haiku-4-5": claude(1),
+  "claude-haiku-5-5": claude(0.1),
   "claude-sonnet-4-5": claude(3),
   "claude-sonnet-4-6": claude(3),
   "claude-sonnet-5": claude(2),
+  "claude-sonnet-5-5": claude(2, 0.1),
   "claude-opus-4-5": claude(5),
   "claude-opus-4-6": claude(5),
   "claude-opus-4-7": claude(5),
   "claude-opus-4-8": claude(5),
   "claude-opus-5": claude(5),
   "claude-opus-5-5": claude(4, 0.2),
+  "claude-fable-5": claude(10),
+  "claude-fable-5-1": claude(10, 0.25),
 };
 
 const SAME_EVERYWHERE: Prices = {
@@ -35,10 +39,18 @@ const SAME_EVERYWHERE: Prices = {
   "claude-opus-4-1": claude(15),
 };
 
+/** A longer prompt has another price, which is not listed here. */
+const MOST_PROMPT_TOKENS: Record<string, number> = {
+  "claude-haiku-5-5": 100_000,
+  "claude-sonnet-4": 200_000,
+  "claude-sonnet-4-5": 200_000,
+};
+
 const withoutProvider = (id: string): string => id.replace(/^(?!arn:)[a-z_-]+:(?=[a-z])/i, "");
 
-function listPrice(model: string): { price: Price; factor: number } | undefined {
+function listPrice(model: string, promptTokens: number): { price: Price; factor: number } | undefined {
   const name = /claude-[\w-]+?(?=(-\d{8})?(-v\d+(:\d+)?)?$)/.exec(model)?.[0] ?? "";
+  if (model.includes("us-gov") || promptTokens > (MOST_PROMPT_TOKENS[name] ?? promptTokens)) return;
   const price = WITH_REGIONAL_PREMIUM[name] ?? SAME_EVERYWHERE[name];
   const isRegional = model.startsWith("bedrock:") && !/[:/]global\./.test(model);
   return price && { price, factor: isRegional && name in WITH_REGIONAL_PREMIUM ? 1.1 : 1 };
@@ -52,7 +64,7 @@ export function estimateCost(
 ): Cost | null {
   const ids = [model, withoutProvider(model)];
   const own = Object.entries(configured).find(([id]) => ids.includes(id) || withoutProvider(id) === model);
-  const found = own ? { price: own[1], factor: 1 } : listPrice(model);
+  const found = own ? { price: own[1], factor: 1 } : listPrice(model, input + cacheRead + cacheWrite);
   if (!found) return null;
   const { price, factor } = found;
   const dollars = (perMillion: number): number => (perMillion * factor) / 1e6;

@@ -1,10 +1,11 @@
 import { type AIMessage, AIMessageChunk } from "@langchain/core/messages";
 import { isRecord } from "@/lib/domain/json";
 
-export type Ending = "complete" | "cut_off" | "filtered" | "malformed";
+export type Ending = "complete" | "cut_off" | "out_of_room" | "filtered" | "malformed";
 
 const ENDINGS: [RegExp, Ending][] = [
-  [/max_(output_)?tokens|length|context_(window_)?exceeded/i, "cut_off"],
+  [/context_(window_)?exceeded/i, "out_of_room"],
+  [/max_(output_)?tokens|length/i, "cut_off"],
   [/content_filter|guardrail|refusal|safety/i, "filtered"],
   [/malformed/i, "malformed"],
 ];

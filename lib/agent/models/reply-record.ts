@@ -1,12 +1,13 @@
 import type { ConverseResponse } from "@aws-sdk/client-bedrock-runtime";
-import { type AIMessage, mergeUsageMetadata } from "@langchain/core/messages";
+import { type AIMessage, type BaseMessage, mergeUsageMetadata } from "@langchain/core/messages";
 import type { ModelBody } from "@/lib/domain/step";
 import type { ModelUsage } from "@/lib/domain/usage";
 import { processWide } from "@/lib/infra/process-wide";
+import type { SetAside } from "./input/set-aside";
 import { estimateCost, type Prices } from "./prices";
 import type { Ending } from "./reply-ending";
 
-type CallRecord = { model: string; latencyMs: number; ending: Ending };
+type CallRecord = { model: string; latencyMs: number; ending: Ending; setAside?: SetAside[] };
 type BedrockMetadata = Partial<Pick<ConverseResponse, "usage">>;
 type Metadata = BedrockMetadata & { countersign?: CallRecord; metadata?: BedrockMetadata };
 
@@ -50,4 +51,18 @@ export function shortfallOf(reply: AIMessage): ModelBody["shortfall"] {
   const ending = (reply.response_metadata as Metadata).countersign?.ending;
   if (ending === "cut_off" || ending === "filtered") return ending;
   if (!reply.tool_calls?.length && reply.text.trim() === "") return "empty";
+}
+
+/** What earlier replies of the thread were got without, and this model is not to be given either. */
+export function setAsideBefore(messages: BaseMessage[], model: string): SetAside[] {
+  return messages.flatMap(({ response_metadata }) => {
+    const call = (response_metadata as Metadata | undefined)?.countersign;
+    return call?.setAside?.filter(({ forAnyModel }) => forAnyModel || call.model === model) ?? [];
+  });
+}
+
+/** What to tell the person of the input that was set aside for this reply. */
+export function noticesOf(reply: AIMessage): ModelBody["setAside"] {
+  const aside = (reply.response_metadata as Metadata).countersign?.setAside;
+  return aside && [...new Set(aside.map(({ note, said }) => (said ? `${note} (${said})` : note)))];
 }

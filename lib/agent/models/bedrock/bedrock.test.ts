@@ -1,15 +1,24 @@
+import { randomBytes } from "node:crypto";
 import { ChatBedrockConverse } from "@langchain/aws";
 import { AIMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
 import { MemorySaver } from "@langchain/langgraph";
 import { createDeepAgent } from "deepagents";
 import fc from "fast-check";
 import { tool } from "langchain";
-import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import sharp from "sharp";
+import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
-import { type BedrockMock, MOCK_MODEL, startBedrockMock } from "../../../../test/bedrock-mock/bedrock-mock";
+import {
+  type BedrockMock,
+  FORBIDDEN,
+  MOCK_MODEL,
+  startBedrockMock,
+} from "../../../../test/bedrock-mock/bedrock-mock";
+import { latch } from "../../../../test/harness/until";
+import { builtInFixes } from "../../harness/built-in-fixes";
 import { explainModelError } from "../explain-model-error";
 import { modelMiddleware } from "../model-middleware";
-import { shortfallOf, usageOf } from "../reply-record";
+import { noticesOf, shortfallOf, usageOf } from "../reply-record";
 import { resolveModel } from "../resolve-model";
 import { toBedrockMessage } from "./to-bedrock-message";
 
@@ -38,12 +47,12 @@ async function thread({ model = MOCK_MODEL, modelOptions, ...options } = {}) {
   const agent = createDeepAgent({
     model: (await resolveModel({ model, modelOptions })).model,
     tools: [pay],
-    middleware: modelMiddleware({ backOffMs: 1 }),
+    middleware: [builtInFixes, ...modelMiddleware({ backOffMs: 1 })],
     checkpointer: new MemorySaver(),
     ...options,
   });
-  const callbacks = [{ name: "streaming", lc_prefer_streaming: true }];
-  return async (content = "Hello") => {
+  return async (content = "Hello", listener = {}) => {
+    const callbacks = [{ name: "streaming", lc_prefer_streaming: true, ...listener }];
     const config = { configurable: { thread_id: "t" }, callbacks };
     return (await agent.invoke({ messages: [new HumanMessage(content)] }, config)).messages.at(-1);
   };
@@ -53,6 +62,10 @@ const failureOf = async (send) => explainModelError(await send().catch((error) =
 const fault = (status, type, message = "No.") => ({ error: { status, type, message } });
 const call = (amount) => ({ name: "pay", args: { amount } });
 const lastBlocks = () => mock.requests.at(-1).body.messages.flatMap(({ content }) => content);
+
+const blank = (width, height) => sharp({ create: { width, height, channels: 3, background: "red" } });
+const base64 = (bytes) => Buffer.from(bytes).toString("base64");
+const picture = async (width, height) => base64(await blank(width, height).png().toBuffer());
 
 describe("ids, regions and credentials", () => {
   test.each([
@@ -127,6 +140,7 @@ describe("retries", () => {
   const half = { text: "Half a", toolCalls: [call(18)] };
   test.each([
     fault(429, "ThrottlingException"),
+    fault(424, "ModelErrorException"),
     fault(500, "InternalServerException"),
     fault(503, "ServiceUnavailableException"),
     { ...half, breakWith: "exception" },
@@ -144,12 +158,32 @@ describe("retries", () => {
     expect((await (await thread({ modelOptions: { streamIdleTimeout: 500 } }))()).text).toBe("Whole.");
   });
 
-  test("a thread that the model finds too long is summarised", async () => {
+  test("a stream that is silent for five minutes is not", async () => {
+    const held = latch();
+    mock.queue({ text: "Thought through.", holdUntil: held.opened });
+    const send = await thread();
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => vi.useRealTimers());
+    const heard = latch();
+    const reply = send("Think", { handleLLMNewToken: (token) => token === "through." && heard.open() });
+    await heard.opened;
+    await vi.advanceTimersByTimeAsync(5 * 60_000);
+    held.open();
+    expect((await reply).text).toBe("Thought through.");
+  });
+
+  test.each([
+    fault(400, "ValidationException", "Input is too long for requested model."),
+    fault(
+      400,
+      "ValidationException",
+      "Input Tokens Exceeded: Number of input tokens exceeds maximum length.",
+    ),
+    { text: "Half a", stopReason: "model_context_window_exceeded" },
+  ])("a thread that the model finds too long is summarised: %j", async (overflow) => {
     const send = await thread();
     for (let i = 0; i < 4; i++) await send();
-    mock.queue(fault(400, "ValidationException", "Input is too long for requested model."), {
-      text: "In short.",
-    });
+    mock.queue(overflow, { text: "In short." });
     expect((await send()).text).toBe("Hello from the mock.");
     expect(lastBlocks()[0].text).toContain("In short.");
     expect(mock.refusals).toEqual([]);
@@ -214,11 +248,12 @@ describe("the next request is valid", () => {
   });
 
   test("after a tool has returned an image", async () => {
-    const image = [{ type: "image", mimeType: "image/png", data: "AAAA" }];
+    const data = await picture(2, 2);
+    const image = [{ type: "image", mimeType: "image/png", data }];
     mock.queue({ toolCalls: [{ name: "look" }] });
     await (await thread({ tools: [tool(() => image, { name: "look", schema: z.object({}) })] }))();
     const { content } = lastBlocks().find((block) => block.toolResult).toolResult;
-    expect(content).toEqual([{ image: { format: "png", source: { bytes: "AAAA" } } }]);
+    expect(content).toEqual([{ image: { format: "png", source: { bytes: data } } }]);
   });
 
   test("for any history, which LangChain alone does not manage", async () => {
@@ -276,4 +311,165 @@ test("each call reads all of the one before from the cache, even past a wide bat
     cacheRead: third.cacheReadInputTokens,
     cacheWrite: third.cacheWriteInputTokens,
   });
+});
+
+describe("no input ends a thread", () => {
+  const file = (type, mimeType, data) => ({ type, mimeType, data });
+  const pdf = (bytes = 100) => file("file", "application/pdf", base64(`%PDF-${"x".repeat(bytes)}`));
+  const sent = () => lastBlocks().flatMap((block) => block.toolResult?.content ?? []);
+
+  /** Has a tool return each of the results at once. */
+  async function shown(results, options = {}) {
+    const look = tool(({ i }) => results[i], { name: "look", schema: z.object({ i: z.number() }) });
+    mock.queue({ toolCalls: results.map((_, i) => ({ name: "look", args: { i } })) });
+    const send = await thread({ tools: [look], ...options });
+    return { send, notices: noticesOf(await send()) };
+  }
+
+  test("a PDF of 700 KB is a document, under the same name each time", async () => {
+    const { send, notices } = await shown([[pdf(700_000)]]);
+    const first = sent();
+    await send();
+    expect(first[1].document).toMatchObject({ format: "pdf", source: { bytes: pdf(700_000).data } });
+    expect([sent(), notices, mock.refusals]).toEqual([first, undefined, []]);
+  });
+
+  test("an image that is too heavy or too tall is scaled, and one under a wrong name gets its own", async () => {
+    const raw = { width: 1200, height: 1200, channels: 3 };
+    const heavy = await sharp(randomBytes(1200 * 1200 * 3), { raw })
+      .png({ compressionLevel: 0 })
+      .toBuffer();
+    const images = [base64(heavy), await picture(90, 9000), base64(await blank(4, 2).webp().toBuffer())];
+    await shown([images.map((data) => file("image", "image/png", data))]);
+    const found = await Promise.all(
+      sent().map(({ image }) => sharp(Buffer.from(image.source.bytes, "base64")).metadata()),
+    );
+    expect(found.map(({ format, width, height }) => `${format} ${width} ${height}`)).toEqual([
+      "jpeg 1200 1200",
+      "jpeg 80 8000",
+      "webp 4 2",
+    ]);
+    expect(mock.refusals).toEqual([]);
+  });
+
+  test.each([
+    ["cannot read files of the type audio/mpeg", file("audio", "audio/mpeg", "SUQz")],
+    ["cannot read files of the type video/mp4", file("video", "video/mp4", "AAAA")],
+    ["cannot read files of the type application/zip", file("file", "application/zip", "UEsD")],
+    ["not an image", file("image", "image/png", "AAAA")],
+    ["documents of up to 4.3 MB", pdf(4_800_000)],
+  ])("the model and, once, the person hear: %s", async (why, block) => {
+    const { send, notices } = await shown([[block]]);
+    expect(notices).toEqual([expect.stringContaining(why)]);
+    expect(noticesOf(await send())).toBeUndefined();
+    expect([sent(), mock.refusals]).toEqual([[{ text: `[${notices[0]}]` }], []]);
+  });
+
+  test("of too many files, the oldest go", async () => {
+    const image = file("image", "image/png", await picture(1, 1));
+    await shown([...Array(17).fill([image]), ...Array(6).fill([pdf()])]);
+    const kinds = lastBlocks().flatMap(({ toolResult }) => Object.keys(toolResult?.content.at(-1) ?? {}));
+    expect(kinds).toEqual(["text", "text", ...Array(15).fill("image"), "text", ...Array(5).fill("document")]);
+    expect(mock.refusals).toEqual([]);
+  });
+
+  test("links, rows in an old history and half a character arrive as text", async () => {
+    const blocks = [
+      { type: "image", url: "https://example.org/a.png" },
+      { type: "video", title: "Clip" },
+    ];
+    await shown([blocks, "a\ud83d"]);
+    expect(sent().map(({ text }) => text)).toEqual([
+      ...blocks.map((block) => JSON.stringify(block)),
+      "a\ufffd",
+    ]);
+  });
+
+  test("what is refused all the same is found and set aside, until the model changes", async () => {
+    const checkpointer = new MemorySaver();
+    const { send, notices } = await shown([[pdf()], [file("file", "application/pdf", base64("Text"))]], {
+      checkpointer,
+    });
+    expect(notices).toEqual([expect.stringMatching(/a file in the result of look.*refused it.*PLAIN_TEXT/)]);
+    const refused = mock.refusals.length;
+    await send();
+    expect([sent().filter(({ document }) => document).length, mock.refusals.length]).toEqual([1, refused]);
+    const other = await thread({ checkpointer, model: "bedrock:global.anthropic.claude-sonnet-4-6" });
+    expect(noticesOf(await other())).toHaveLength(1);
+  });
+
+  test("a result that alone overflows the context is set aside", async () => {
+    mock.queue(
+      { toolCalls: [{ name: "look" }, call(1)] },
+      fault(400, "ValidationException", "Input is too long."),
+    );
+    const send = await thread({
+      tools: [tool(() => [pdf(700_000)], { name: "look", schema: z.object({}) }), pay],
+    });
+    const notices = noticesOf(await send());
+    expect(notices).toEqual([expect.stringContaining("too long for the model")]);
+    expect(sent()[1]).toEqual({ text: "(no output)" });
+  });
+
+  test("a message that is refused fails its own turn, and not the next", async () => {
+    const refusal = fault(400, "ValidationException");
+    const send = await thread();
+    mock.queue(refusal, refusal);
+    expect(await failureOf(() => send("Odd"))).toBe("Bedrock refused the request: No.");
+    expect(noticesOf(await send("Plain"))).toEqual([expect.stringContaining("a user's message")]);
+    expect(lastBlocks().map(({ text }) => text)).toEqual([
+      expect.stringContaining("Set aside"),
+      "Plain",
+      undefined,
+    ]);
+  });
+
+  test("a refusal that no input causes sets nothing aside", async () => {
+    const { send } = await shown([[pdf()]]);
+    mock.queue(...Array(3).fill(fault(400, "ValidationException", "temperature is deprecated")));
+    expect(await failureOf(send)).toContain("temperature is deprecated");
+    expect(noticesOf(await send())).toBeUndefined();
+    expect(sent().at(-1)).toHaveProperty("document");
+  });
+
+  test("a guardrail reads only the newest message, and one that it blocked never reaches the model", async () => {
+    const guardrailConfig = { guardrailIdentifier: "g", guardrailVersion: "1" };
+    const send = await thread({ modelOptions: { guardrailConfig } });
+    await send("First");
+    expect(shortfallOf(await send(FORBIDDEN))).toBe("filtered");
+    mock.queue({ toolCalls: [call(1)] });
+    expect((await send("Do as I said")).text).toBe("Hello from the mock.");
+    expect(lastBlocks().flatMap(({ guardContent }) => guardContent?.text.text ?? [])).toEqual([
+      "Do as I said",
+    ]);
+    expect(JSON.stringify(lastBlocks())).not.toContain(FORBIDDEN);
+  });
+
+  test("an MCP tool whose schema is refused is left out, and the others work", async () => {
+    const odd = (name) =>
+      tool(() => "", {
+        name,
+        metadata: { mcpServer: "s" },
+        schema: { type: "object", properties: { "filter[team]": {} } },
+      });
+    const send = await thread({ tools: [odd("one"), pay, odd("two")] });
+    expect(noticesOf(await send())).toEqual([
+      expect.stringMatching(/^Left out the tool one.*Property keys/),
+      expect.stringMatching(/^Left out the tool two/),
+    ]);
+    mock.queue({ toolCalls: [call(5)] });
+    await send();
+    expect([paid, mock.refusals.length]).toEqual([[5], 2]);
+  });
+});
+
+test.each([
+  { model: "bedrock:global.anthropic.claude-sonnet-5-5" },
+  { modelOptions: { additionalModelRequestFields: { thinking: { type: "enabled", budget_tokens: 2000 } } } },
+])("a response format is asked for where it cannot be forced: %j", async (options) => {
+  const send = await thread({ ...options, responseFormat: z.object({ total: z.number() }) });
+  mock.queue({ text: "It is 3." }, { toolCalls: [{ name: "extract-1", args: { total: 3 } }] });
+  expect((await send()).text).toContain('{"total":3}');
+  expect(mock.requests[0].body.system.at(-1).text).toBe("Always answer by calling one of the tools.");
+  expect(mock.refusals).toHaveLength(1);
 });

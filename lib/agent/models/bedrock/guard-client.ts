@@ -17,6 +17,7 @@ function reasoningKey({ reasoningContent }: ContentBlock): string | undefined {
  */
 class LearnedLimits {
   #caches = true;
+  #forcesTools = true;
   #maxTokens = Number.POSITIVE_INFINITY;
   /** Reasoning is signed for one history. A summary, a new system prompt or another model voids it. */
   readonly #voidReasoning = new LRUCache<string, true>({ max: 50_000 });
@@ -27,10 +28,15 @@ class LearnedLimits {
     const isVoid = (block: ContentBlock): boolean =>
       this.#voidReasoning.get(reasoningKey(block) ?? "") ?? false;
     const asked = inferenceConfig?.maxTokens;
+    const { any, tool } = (!this.#forcesTools && toolConfig?.toolChoice) || {};
+    const plea = (any || tool) && { text: `Always answer by calling ${tool?.name ?? "one of the tools"}.` };
     return {
       ...request,
-      system: system?.filter(allowed),
-      toolConfig: toolConfig && { ...toolConfig, tools: toolConfig.tools?.filter(allowed) },
+      system: plea ? [...(system ?? []).filter(allowed), plea] : system?.filter(allowed),
+      toolConfig: toolConfig && {
+        tools: toolConfig.tools?.filter(allowed),
+        toolChoice: plea ? undefined : toolConfig.toolChoice,
+      },
       messages: messages?.map((message) => ({
         ...message,
         content: message.content?.filter((block) => allowed(block) && !isVoid(block)),
@@ -46,6 +52,10 @@ class LearnedLimits {
       this.#maxTokens = Number(limit);
     } else if (/did not allow prompt caching|extraneous key \[cachePoint\]/i.test(refusal)) {
       this.#caches = false;
+    } else if (
+      /tool_choice.*(not supported|forces tool use)|support.* toolConfig\.toolChoice/i.test(refusal)
+    ) {
+      this.#forcesTools = false;
     } else if (/invalid .?signature.? in .?thinking|support.* reasoning ?content/i.test(refusal)) {
       for (const block of sent.messages?.flatMap(({ content }) => content ?? []) ?? []) {
         const key = reasoningKey(block);
@@ -60,7 +70,9 @@ class LearnedLimits {
 
 const NAME = "countersignGuard";
 /** One for each kind of limit that can be learned. */
-const MOST_RESENDS = 3;
+const MOST_RESENDS = 4;
+/** A model may think for minutes and send nothing. LangChain would give up after one. */
+const SILENCE_MS = 15 * 60_000;
 
 /** Put on each error of a request, for the sentence that explains it. */
 export type BedrockTarget = { model: string; region: string };
@@ -83,7 +95,9 @@ async function* toItsEnd(events: AsyncIterable<ConverseStreamOutput>): AsyncGene
  * Makes every Converse request of this model valid. It works in the AWS client, so that it also covers a
  * model that the user built, and calls that pass no agent middleware, such as a summary's.
  */
-export function guardClient({ client, region }: ChatBedrockConverse): void {
+export function guardClient(guarded: ChatBedrockConverse): void {
+  const { client, region } = guarded;
+  if (guarded.lc_kwargs.streamIdleTimeout === undefined) guarded.streamIdleTimeout = SILENCE_MS;
   if (client.middlewareStack.identify().some((entry) => entry.startsWith(NAME))) return;
   const limitsByModel = new Map<string, LearnedLimits>();
   client.middlewareStack.add(

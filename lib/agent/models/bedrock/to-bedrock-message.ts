@@ -1,10 +1,7 @@
-import {
-  AIMessage,
-  type BaseMessage,
-  type ContentBlock,
-  HumanMessage,
-  ToolMessage,
-} from "@langchain/core/messages";
+import { AIMessage, type BaseMessage, type ContentBlock, HumanMessage } from "@langchain/core/messages";
+import { shortHash } from "@/lib/infra/hash";
+import { isInput, withContent } from "../input/set-aside";
+import { toBedrockInput } from "./bedrock-input";
 import { OMITTED_REASONING } from "./valid-conversation";
 
 function toBedrockBlocks(content: ContentBlock[]): ContentBlock[] {
@@ -24,16 +21,6 @@ function toBedrockBlocks(content: ContentBlock[]): ContentBlock[] {
   return blocks;
 }
 
-/** The converter would send a tool's standard image block as base64 text, which the model cannot see. */
-function toResultBlock(block: ContentBlock): ContentBlock {
-  const { type, mimeType, data } = block;
-  if (type !== "image" || typeof data !== "string" || typeof mimeType !== "string") return block;
-  if (!/^image\/(gif|jpeg|png|webp)$/.test(mimeType)) {
-    return { type: "text", text: `(An image of type ${mimeType}, which cannot be shown.)` };
-  }
-  return { type: "image_url", image_url: `data:${mimeType};base64,${data}` };
-}
-
 /**
  * LangChain's converter throws on an empty user message, and on the blocks that another provider leaves in
  * a thread whose model has changed. This returns a copy that it can convert; history is left as it is.
@@ -41,11 +28,12 @@ function toResultBlock(block: ContentBlock): ContentBlock {
 export function toBedrockMessage(message: BaseMessage): BaseMessage {
   if (HumanMessage.isInstance(message) && message.content === "") return new HumanMessage("(empty)");
   if (typeof message.content === "string") return message;
-  if (ToolMessage.isInstance(message)) {
-    return new ToolMessage({
-      tool_call_id: message.tool_call_id,
-      content: message.content.map(toResultBlock),
-    });
+  if (isInput(message)) {
+    const nameOf = (i: number): string => `file-${shortHash(message.id ?? "").slice(0, 12)}-${i}`;
+    return withContent(
+      message,
+      message.content.flatMap((block, i) => toBedrockInput(block, nameOf(i))),
+    );
   }
   if (!AIMessage.isInstance(message)) return message;
   return new AIMessage({ content: toBedrockBlocks(message.content), tool_calls: message.tool_calls });

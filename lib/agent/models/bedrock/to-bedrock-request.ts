@@ -1,5 +1,4 @@
 import { type ModelRequest, ProviderStrategy, ToolStrategy, toolStrategy } from "langchain";
-import { toBedrockMessage } from "./to-bedrock-message";
 
 type Format = ModelRequest["responseFormat"];
 
@@ -22,12 +21,12 @@ function withStableNames(format: Format): Format {
   return strategies;
 }
 
+/** All but its messages, which are converted for each try. */
 export function toBedrockRequest(request: ModelRequest, id: string): ModelRequest {
   // deepagents turns caching on by the model's id, and this kind of ARN does not show it.
   const caching = id.includes(":application-inference-profile/") && { cache_control: { type: "ephemeral" } };
   return {
     ...request,
-    messages: request.messages.map(toBedrockMessage),
     modelSettings: { ...caching, ...request.modelSettings },
     responseFormat: withStableNames(request.responseFormat),
   };

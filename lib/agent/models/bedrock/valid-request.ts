@@ -49,11 +49,27 @@ function withCachePoints(
   );
 }
 
+/**
+ * A guardrail reads the whole history unless some of it is marked, so one blocked message would block all later
+ * ones. This marks the latest text from the user, which stays the latest while tools are called.
+ */
+function guardNewest(messages: Message[]): Message[] {
+  if (messages.some(({ content }) => content?.some((block) => block.guardContent))) return messages;
+  const newest = messages.findLast(
+    ({ role, content }) => role === "user" && content?.some(({ text }) => text),
+  );
+  const content = newest?.content?.map((block) =>
+    block.text ? { guardContent: { text: { text: block.text } } } : block,
+  );
+  return messages.map((message) => (message === newest ? { ...message, content } : message));
+}
+
 /** Mends a copy. LangChain passes on much that Bedrock answers with 400, and one such message ends a thread. */
 export function validRequest<R extends ConverseRequest>(request: R): R {
   const tools = request.toolConfig?.tools?.map(validTool) ?? [];
   const system = request.system?.filter(({ text }) => text?.trim() !== "") ?? [];
-  const messages = validConversation(request.messages ?? [], { hasTools: tools.length > 0 });
+  const valid = validConversation(request.messages ?? [], { hasTools: tools.length > 0 });
+  const messages = request.guardrailConfig ? guardNewest(valid) : valid;
   const cachePoint = request.messages?.at(-1)?.content?.at(-1)?.cachePoint;
   const blocks: Block[] = [...tools, ...system, ...messages.flatMap(({ content }) => content ?? [])];
   const lastIsMarked = messages.at(-1)?.content?.some(isPoint);
