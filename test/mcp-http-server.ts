@@ -63,6 +63,9 @@ export async function startMcpHttpServer() {
   /** The names of the tools that were called. */
   const calls: string[] = [];
 
+  /** While `hooks.intercept` returns true for a request, it has answered it in the server's place. */
+  const hooks = { intercept: (_request, _response) => false };
+  app.use((request, response, next) => hooks.intercept(request, response) || next());
   app.use(mcpAuthRouter({ provider, issuerUrl: new URL(url.origin), resourceServerUrl: url }));
   const resourceMetadataUrl = getOAuthProtectedResourceMetadataUrl(url);
   app.all(
@@ -92,6 +95,7 @@ export async function startMcpHttpServer() {
     url: url.href,
     provider,
     calls,
+    hooks,
     servers,
     forgetSessions: () => sessions.clear(),
     /** Drops every connection, as a crash would. */

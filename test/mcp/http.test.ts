@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { Agent, getGlobalDispatcher, setGlobalDispatcher } from "undici";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { SignIn } from "@/lib/agent/mcp/oauth/sign-in";
 import { db } from "@/lib/infra/database";
@@ -19,7 +20,7 @@ import {
 } from "../harness/drive";
 import { admin, reviewer } from "../harness/people";
 import { call } from "../harness/plan-model";
-import { until } from "../harness/until";
+import { latch, until } from "../harness/until";
 import { startMcpHttpServer } from "../mcp-http-server";
 
 const app = useApp();
@@ -94,6 +95,109 @@ test("a tool that a server adds later is offered, and gated", async () => {
   expect(server.calls).toEqual(["late.tool"]);
 });
 
+describe("what real servers send", () => {
+  /** Answers the requests of one method, as JSON. */
+  function answer(method, reply) {
+    server.hooks.intercept = ({ body }, response) => {
+      if (body?.method !== method) return false;
+      const send = (fields) => fields && response.json({ jsonrpc: "2.0", id: body.id, ...fields });
+      Promise.resolve(reply(body.params, response)).then(send);
+      return true;
+    };
+  }
+  const text = (text) => ({ result: { content: [{ type: "text", text }] } });
+  const sum = (a) => call("get-sum", { a, b: 0 });
+
+  test("each answer gets the outcome that it stands for", async () => {
+    await start(withToken());
+    const noScope = (response) =>
+      void response
+        .status(403)
+        .set("www-authenticate", 'Bearer error="insufficient_scope", scope="repo"')
+        .end();
+    const link = { type: "resource_link", uri: "demo://a", name: "a" };
+    for (const [reply, status, outcome] of [
+      [() => ({ error: { code: -32001, message: "Too slow" } }), "unknown", "Too slow"],
+      [
+        () => ({ result: { ...text("MCP error -32001: Request timed out").result, isError: true } }),
+        "unknown",
+        "timed out",
+      ],
+      [() => ({ error: { code: -32602, message: "No such sum" } }), "failed", "No such sum"],
+      [noScope, "failed", 'Insufficient scope: required "repo"'],
+      [() => ({ result: { content: [], structuredContent: { sum: 3 } } }), "succeeded", '{"sum":3}'],
+      [() => ({ result: { structuredContent: { sum: 4 } } }), "succeeded", '{"sum":4}'],
+      [() => ({ result: { content: [link] } }), "succeeded", '"uri":"demo://a"'],
+    ]) {
+      answer("tools/call", (_params, response) => reply(response));
+      const id = await run(sum(1));
+      await decideNext(id);
+      expect.soft(await actionsOf(id)).toMatchObject([{ status, outcome: expect.stringContaining(outcome) }]);
+    }
+  });
+
+  test("a call that fails does not end another", async () => {
+    await start({ ...withToken(), interruptOn: false });
+    const [arrived, held] = [latch(), latch()];
+    answer("tools/call", ({ arguments: { a } }, response) => {
+      if (a === 2) return void response.sendStatus(404);
+      arrived.open();
+      return held.opened.then(() => text("Done"));
+    });
+    const slow = run(sum(1));
+    await arrived.opened;
+    expect(await resultsOf(await run(sum(2)))).toEqual([expect.stringContaining("is not available")]);
+    held.open();
+    expect(await resultsOf(await slow)).toEqual(["Done"]);
+  });
+
+  test("a call outlasts the patience of Node's fetch", async () => {
+    const usual = getGlobalDispatcher();
+    setGlobalDispatcher(new Agent({ headersTimeout: 1, bodyTimeout: 1 }));
+    onTestFinished(() => setGlobalDispatcher(usual));
+    await start({ ...withToken(), interruptOn: false });
+    await becomes("connected");
+    answer("tools/call", async ({ name }) => {
+      // An ordinary request that began later has been cut off by the time that this one is answered.
+      if (name === "never") return;
+      const body = JSON.stringify({ method: "tools/call", params: { name: "never" } });
+      const headers = { "content-type": "application/json" };
+      return text(
+        await fetch(server.url, { method: "POST", headers, body }).catch(({ cause }) => cause.code),
+      );
+    });
+    expect(await resultsOf(await run(sum(1)))).toEqual(["UND_ERR_HEADERS_TIMEOUT"]);
+  });
+
+  test("a tool works whatever its schema", async () => {
+    const taking = (id) => ({ inputSchema: { type: "object", properties: { id } } });
+    const odd = {
+      escaped: taking({ type: "string", pattern: "^INV\\-\\d+$" }),
+      python: taking({ type: "string", pattern: "(?P<n>INV)-\\d+\\Z" }),
+      dangling: taking({ $ref: "#/$defs/gone" }),
+      misspelt: taking({ type: "str", required: true }),
+      dialect: {
+        inputSchema: { ...taking({}).inputSchema, $schema: "http://json-schema.org/draft-03/schema#" },
+      },
+      untyped: { inputSchema: {}, description: null },
+      bare: {},
+      output: { ...taking({}), outputSchema: { type: "object", $ref: "#/gone" } },
+    };
+    const tools = Object.entries({ ...odd, echo: {} }).map(([name, tool]) => ({ name, ...tool }));
+    answer("tools/list", ({ cursor } = {}) => ({
+      result: cursor ? { tools: tools.slice(2) } : { tools: tools.slice(0, 2), nextCursor: "2" },
+    }));
+    await start({ ...withToken(), interruptOn: false });
+    await becomes("connected");
+    answer("tools/call", (params) => text(params.arguments.id));
+    const calls = Object.keys(odd).map((name) => call(name, { id: "INV-1" }));
+    expect(await resultsOf(await run([...calls, call("escaped", { id: "INV_1" })]))).toEqual([
+      ...calls.map(() => "INV-1"),
+      expect.stringMatching(/^Error/),
+    ]);
+  });
+});
+
 test("an error that quotes a header is shown without it", async () => {
   const quoting = createServer((request, response) =>
     response.writeHead(500).end(`Bad ${request.headers["x-key"]}`),
@@ -150,6 +254,22 @@ describe("OAuth", () => {
 
     await finishServerSignIn(admin, await consent());
     await start({}, { COUNTERSIGN_SECRET: "another secret, of 32 characters or more" });
+    await becomes("needs_sign_in");
+  });
+
+  test("GitHub's bad_refresh_token, which comes with a 200, asks for sign-in, and an outage does not", async () => {
+    await start();
+    await finishServerSignIn(admin, await consent());
+    server.provider.expireAccessTokens();
+    for (const [status, error, signedIn] of [
+      [503, "temporarily_unavailable", true],
+      [200, "bad_refresh_token", false],
+    ]) {
+      server.hooks.intercept = ({ path }, response) =>
+        path === "/token" && response.status(status).json({ error });
+      await run(echo);
+      expect(await view()).toMatchObject({ signedIn });
+    }
     await becomes("needs_sign_in");
   });
 

@@ -165,3 +165,32 @@ test("a call that times out, or whose server crashes, has an unknown outcome and
   await connected();
   expect(pid()).not.toBe(first);
 });
+
+test("the reference servers for files and memory work through the gate", async () => {
+  const folder = scratchFolder();
+  const reference = (name) => resolve(`node_modules/@modelcontextprotocol/server-${name}/dist/index.js`);
+  const command = process.execPath;
+  await app.start({
+    mcpServers: {
+      disk: { command, args: [reference("filesystem"), folder] },
+      graph: {
+        command,
+        args: [reference("memory")],
+        env: { MEMORY_FILE_PATH: join(folder, "graph") },
+        interruptOn: false,
+      },
+    },
+  });
+  const [path, entities] = [join(folder, "a.txt"), [{ name: "Ann", entityType: "person", observations: [] }]];
+  const id = await run(
+    call("disk_write_file", { path, content: "Draft" }),
+    call("read_text_file", { path: join(folder, "absent") }),
+    call("create_entities", { entities }),
+    call("read_graph"),
+  );
+  await decideNext(id, { type: "edit", args: { path, content: "Final" } });
+  await decideNext(id);
+  expect(readFileSync(path, "utf8")).toBe("Final");
+  expect((await actionsOf(id)).map(({ status }) => status).sort()).toEqual(["failed", "succeeded"]);
+  expect(JSON.parse((await resultsOf(id))[3]).entities).toEqual(entities);
+});

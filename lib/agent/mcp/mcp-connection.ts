@@ -9,8 +9,10 @@ import type { McpState } from "@/lib/domain/agent";
 import { causesOf } from "@/lib/domain/errors";
 import { oneLine } from "@/lib/domain/text";
 import { log } from "@/lib/infra/log";
-import { classifyFailure } from "./mcp-failure";
+import { listTools, usableTool } from "./list-tools";
+import { classifyFailure, isGone } from "./mcp-failure";
 import { SignIn } from "./oauth/sign-in";
+import { patientFetch } from "./patient-fetch";
 import type { McpConnectionConfig } from "./server-config";
 import { stdioTransport } from "./stdio-transport";
 
@@ -27,11 +29,12 @@ export class McpConnection {
   problem: string | null = null;
   /** As last listed. A new array only when the tools have changed. */
   tools: Tool[] | undefined;
-  /** Tool calls that await their answer. */
-  calls = 0;
   readonly signIn: SignIn | undefined;
 
   #client: Client | undefined;
+  /** How many tool calls await their answer, by client. A client that has been given up stays open for them. */
+  readonly #calls = new Map<Client, number>();
+  #listed = "";
   #connecting: Promise<Client> | undefined;
   #checking: Promise<void> | undefined;
   #retry: NodeJS.Timeout | undefined;
@@ -57,12 +60,29 @@ export class McpConnection {
     return this.#connecting;
   }
 
+  /** Keeps the client open while `call` runs. */
+  async holding<T>(client: Client, call: () => Promise<T>): Promise<T> {
+    this.#calls.set(client, (this.#calls.get(client) ?? 0) + 1);
+    try {
+      return await call();
+    } finally {
+      const left = (this.#calls.get(client) ?? 1) - 1;
+      if (left > 0) this.#calls.set(client, left);
+      else this.#calls.delete(client);
+      this.#closeIfUnused(client);
+    }
+  }
+
+  #closeIfUnused(client: Client): void {
+    if (client !== this.#client && !this.#calls.has(client)) client.close().catch(() => {});
+  }
+
   /** Brings `state` and `tools` up to date. */
   check(): Promise<void> {
     const client = this.#client;
     const onFailure = (failed: Client, error: Error & { code?: string }): void => {
-      // A server that is busy with a call may be slow to answer, and closing it would end that call.
-      if (this.calls === 0 || error.code !== SdkErrorCode.RequestTimeout) this.drop(failed, error);
+      // A server that is busy with a call may be slow to answer.
+      if (!this.#calls.has(failed) || error.code !== SdkErrorCode.RequestTimeout) this.drop(failed, error);
     };
     const asking = (): Promise<unknown> =>
       client ? this.#listTools(client).catch((error) => onFailure(client, error)) : this.client();
@@ -78,7 +98,7 @@ export class McpConnection {
     await this.#connecting?.catch(() => {});
     const client = this.#client;
     this.#client = undefined;
-    await client?.close();
+    if (client) this.#closeIfUnused(client);
     await this.client().catch(() => {});
   }
 
@@ -86,7 +106,7 @@ export class McpConnection {
   drop(client: Client, error: unknown): void {
     if (this.#client !== client) return;
     this.#client = undefined;
-    client.close().catch(() => {});
+    this.#closeIfUnused(client);
     this.#fail(error);
   }
 
@@ -94,7 +114,7 @@ export class McpConnection {
     this.#closed.abort();
     clearTimeout(this.#retry);
     await this.#connecting?.catch(() => {});
-    await this.#client?.close();
+    await Promise.all([this.#client, ...this.#calls.keys()].map((client) => client?.close()));
   }
 
   /** Why the server cannot be used now, and what to do. */
@@ -122,6 +142,7 @@ export class McpConnection {
       });
     }
     return new StreamableHTTPClientTransport(new URL(config.url), {
+      fetch: patientFetch,
       requestInit: { headers: config.headers },
       authProvider: config.authProvider ?? this.signIn,
     });
@@ -160,17 +181,21 @@ export class McpConnection {
   }
 
   async #listTools(client: Client): Promise<void> {
-    const listed = await client.listTools(undefined, { timeout: CHECK_MS, cacheMode: "refresh" });
+    const listed = await listTools(client, CHECK_MS);
     const wanted = this.config.tools;
     // In one order, or the prompt cache would miss.
-    const tools = listed.tools
+    const tools = listed
       .filter(({ name }) => !wanted || wanted.includes(name))
       .sort((a, b) => (a.name < b.name ? -1 : 1));
-    if (JSON.stringify(tools) !== JSON.stringify(this.tools)) this.tools = tools;
+    const text = JSON.stringify(tools);
+    if (text !== this.#listed) this.tools = tools.map((tool) => usableTool(tool, this.name));
+    this.#listed = text;
   }
 
   #fail(error: unknown): void {
     if (this.#closed.signal.aborted) return;
+    // Nothing else ends the calls that wait for a server that has crashed.
+    if (isGone(error)) for (const client of this.#calls.keys()) client.close().catch(() => {});
     const needsSignIn = this.signIn && classifyFailure(error) === "unauthorized";
     const problem = needsSignIn
       ? null

@@ -1,4 +1,9 @@
-import { ProtocolError, SdkHttpError, UnauthorizedError } from "@modelcontextprotocol/client";
+import {
+  InsufficientScopeError,
+  ProtocolError,
+  SdkHttpError,
+  UnauthorizedError,
+} from "@modelcontextprotocol/client";
 import { causesOf } from "@/lib/domain/errors";
 
 export type McpFailure =
@@ -12,6 +17,13 @@ export type McpFailure =
 
 const NOT_SENT = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "NOT_CONNECTED", "renewal_failed"];
 
+/** What a server or a gateway says when it has stopped waiting for a tool, which may well go on. */
+const REQUEST_TIMEOUT = -32001;
+export const GAVE_UP = /^MCP error (-32001\b|-32000: Connection closed)/;
+
+export const isGone = (error: unknown): boolean =>
+  causesOf(error).some((cause) => "code" in cause && cause.code === "ECONNREFUSED");
+
 export function classifyFailure(error: unknown): McpFailure {
   const causes = causesOf(error);
   const says = (pattern: RegExp): boolean => causes.some(({ message }) => pattern.test(message));
@@ -22,7 +34,8 @@ export function classifyFailure(error: unknown): McpFailure {
   if (causes.some((cause) => "code" in cause && NOT_SENT.includes(String(cause.code))))
     return "not_delivered";
   if (status >= 400 && status < 500 && status !== 408) return "answered";
-  // The SDK refuses a result that breaks the tool's output schema, but by then the tool has run.
-  if (says(/structured content/i)) return "no_answer";
-  return causes.some((cause) => cause instanceof ProtocolError) ? "answered" : "no_answer";
+  if (causes.some((cause) => cause instanceof InsufficientScopeError)) return "answered";
+  const answer = causes.find((cause) => cause instanceof ProtocolError);
+  const gaveUp = answer?.code === REQUEST_TIMEOUT || says(/timed out|connection closed/i);
+  return answer && !gaveUp ? "answered" : "no_answer";
 }

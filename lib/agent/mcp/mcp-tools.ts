@@ -1,14 +1,23 @@
 import type { DynamicStructuredTool } from "@langchain/core/tools";
 import { loadMcpTools } from "@langchain/mcp-adapters";
-import type { Client } from "@modelcontextprotocol/client";
+import type { CallToolResult, Client } from "@modelcontextprotocol/client";
 import { OutcomeUnknownError } from "@/lib/domain/tool-error";
 import type { AgentConfig, DeclaredSubagent, InterruptOn, SubagentConfig } from "../config";
 import { durationMs } from "../rules/rules";
 import type { McpConnection } from "./mcp-connection";
-import { classifyFailure } from "./mcp-failure";
+import { classifyFailure, GAVE_UP } from "./mcp-failure";
 import { nameTools } from "./name-tools";
 
 const DEFAULT_TIMEOUT = "60s";
+
+/** The adapter keeps structured content from the model, and makes a link a file that no provider can fetch. */
+function readable(result: CallToolResult): CallToolResult {
+  const asText = (value: unknown) => ({ type: "text" as const, text: JSON.stringify(value) });
+  const content = result.content.map((block) => (block.type === "resource_link" ? asText(block) : block));
+  const hasText = result.content.some((block) => block.type === "text" && block.text.trim() !== "");
+  if (result.structuredContent !== undefined && !hasText) content.push(asText(result.structuredContent));
+  return { ...result, content };
+}
 
 /** Sends a call at most once, unless the server is known not to have taken it. */
 function callThrough(connection: McpConnection): Client["callTool"] {
@@ -16,9 +25,13 @@ function callThrough(connection: McpConnection): Client["callTool"] {
   return async (request, options) => {
     for (let isFirstTry = true; ; isFirstTry = false) {
       const client = await connection.client();
-      connection.calls++;
       try {
-        return await client.callTool(request, { ...options, timeout });
+        const result = await connection.holding(client, () =>
+          client.callTool(request, { ...options, timeout }),
+        );
+        const [first] = result.content;
+        if (result.isError && first?.type === "text" && GAVE_UP.test(first.text)) throw new Error(first.text);
+        return readable(result);
       } catch (error) {
         const failure = classifyFailure(error);
         const reason = connection.describe(error);
@@ -30,8 +43,6 @@ function callThrough(connection: McpConnection): Client["callTool"] {
         }
         connection.drop(client, error);
         if (failure === "unauthorized" || !isFirstTry) throw new Error(connection.whyUnavailable());
-      } finally {
-        connection.calls--;
       }
     }
   };

@@ -53,7 +53,8 @@ function attemptProvider(
 const ATTEMPT_MS = 10 * 60_000;
 const REQUEST_MS = 15_000;
 const POLL_MS = 100;
-const REVOKED = ["invalid_grant", "invalid_client", "unauthorized_client"];
+/** Any other refusal is for good. Servers have codes of their own, such as GitHub's `bad_refresh_token`. */
+const PASSING = /server|internal|unavailable|too_many|rate|slow_down|timeout/;
 
 const fetchFn: FetchLike = (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_MS) });
 
@@ -70,7 +71,7 @@ async function refreshed(grant: Grant): Promise<Grant> {
     });
     return { ...grant, tokens: renewed };
   } catch (error) {
-    if (error instanceof OAuthError && REVOKED.includes(error.code)) return {};
+    if (error instanceof OAuthError && !PASSING.test(error.code)) return {};
     // The server's own words are left out, since they may quote the token.
     throw Object.assign(new Error("The sign-in could not be renewed just now"), { code: "renewal_failed" });
   }
