@@ -174,7 +174,7 @@ function Controls({
 }
 
 function WebhookCard({ webhook, operations }: { webhook: WebhookView; operations?: Operations }): ReactNode {
-  const { name, kind, host, events, failing, deliveries } = webhook;
+  const { name, kind, host, events, stopped, failing, deliveries } = webhook;
   return (
     <article aria-label={name} className="space-y-3 rounded-lg border p-4">
       <div className="flex flex-wrap items-start gap-2">
@@ -189,6 +189,12 @@ function WebhookCard({ webhook, operations }: { webhook: WebhookView; operations
         </div>
         {operations && <Controls webhook={webhook} {...operations} />}
       </div>
+      {stopped && (
+        <Notice tone="bad">
+          This webhook says that it is gone, so it is sent nothing more. Remove it and add a new one, or send
+          a test to start it again.
+        </Notice>
+      )}
       {failing > 0 && (
         <Notice tone="bad">
           {plural(failing, "message")} did not get through. No run is held up by this.
@@ -211,7 +217,7 @@ export function WebhookList({
   operations?: Operations;
 }): ReactNode {
   const { items } = useLive(queries.webhooks(), { items: first, next: null });
-  const anyFails = items.some(({ failing }) => failing > 0);
+  const anyFails = items.some(({ stopped, failing }) => stopped || failing > 0);
   // The sidebar says so too.
   useEffect(rereadAll, [anyFails]);
   if (items.length > 0)

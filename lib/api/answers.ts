@@ -174,7 +174,8 @@ export const step = named(
     parentId: text.nullable().describe("Inside a subagent, the call that started it"),
     createdAt: time, startedAt: time.nullable(), finishedAt: time.nullable(),
     author: person.optional(), tool: text.optional(), args: jsonObject.optional(),
-    attachments: z.array(z.object({ name: text, bytes: count })).optional(),
+    attachments: z.array(z.object({ name: text, bytes: count, note: text.optional() })).optional(),
+    setAside: z.array(text).optional().describe("What the model was not given from this reply on, and why"),
     editedBy: person.optional().describe("Who rewrote this reply in a fork"),
     result: z.object({ text, isError: flag, editedBy: person.optional() }).nullish(),
   }),
@@ -260,7 +261,7 @@ export const webhook = named<WebhookView>(
   "Webhook",
   z.object({
     id: text, kind: oneOf(WEBHOOK_KINDS), name: text, host: text, events: z.array(oneOf(ALERT_EVENTS)),
-    failing: count,
+    stopped: flag, failing: count,
     deliveries: z.array(
       z.object({
         id: text, event: text, actionId: text.nullable(), status: oneOf(["queued", "delivered", "failed"]),

@@ -44,6 +44,8 @@ export type WebhookView = {
   /** The rest of the URL may be a secret. */
   host: string;
   events: AlertEvent[];
+  /** It has answered that it is gone, and is sent nothing until it is tested or retried. */
+  stopped: boolean;
   /** How many messages have had a failed attempt and are still undelivered. */
   failing: number;
   /** The newest of those, then the newest others. */

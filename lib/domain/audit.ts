@@ -38,6 +38,7 @@ export const AUDIT_LABELS = {
   "token.created": "Made a token",
   "token.revoked": "Revoked a token",
   "webhook.added": "Added a webhook",
+  "webhook.stopped": "Stopped a webhook that is gone",
   "webhook.removed": "Removed a webhook",
 };
 

@@ -151,6 +151,24 @@ test("a browser is alerted only to what its person can still decide", async () =
   ]);
 });
 
+test("Slack gets one message a second, and none once its hook is gone", async () => {
+  for (const { id } of await listWebhooks(admin)) await removeWebhook(admin, { webhookId: id });
+  const hook = await add("/paced", { kind: "slack", events: ["action.pending"] });
+  const times = [];
+  receiver.answer = () => (times.push(performance.now()) === 1 ? 200 : 410);
+  await run([call("wire"), call("wire"), call("wire")]);
+  await until("it is stopped", async () => (await viewOf(hook)).stopped);
+  expect(times[1] - times[0]).toBeGreaterThanOrEqual(1000);
+  await run(call("wire"));
+  const { deliveries } = await viewOf(hook);
+  expect(deliveries.map(({ status }) => status)).toEqual(["failed", "failed", "delivered"]);
+  expect([times.length, await countFailingWebhooks(admin)]).toEqual([2, 1]);
+
+  receiver.answer = () => 200;
+  await retryWebhook(admin, { webhookId: hook.id });
+  await expect.poll(() => viewOf(hook)).toMatchObject({ stopped: false, failing: 0 });
+});
+
 test("a person's runs in flight are limited, and a refusal leaves no thread", async () => {
   await app.start(agent, { COUNTERSIGN_RUNS_PER_PERSON: "2", COUNTERSIGN_WORKER: "off" });
   const before = await db().thread.count();

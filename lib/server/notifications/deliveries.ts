@@ -15,7 +15,7 @@ export function deliveries(event: AlertEvent, actionId: string, key: string = ne
   return sql`
     INSERT INTO deliveries (id, "webhookId", key, event, "actionId", "dueAt")
     SELECT left(md5(id || ${key}::text), 24), id, ${key}::text, ${event}::text, ${actionId}::text, now()
-    FROM webhooks WHERE ${event}::text = ANY(events) FOR KEY SHARE
+    FROM webhooks WHERE ${event}::text = ANY(events) AND NOT stopped FOR KEY SHARE
     ON CONFLICT DO NOTHING RETURNING ${DELIVERY_JOB}`;
 }
 

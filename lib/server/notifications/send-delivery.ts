@@ -1,13 +1,15 @@
 import { createHmac } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { ALERT_TITLES, type AlertEvent, type WebhookKind } from "@/lib/domain/alert";
 import { causesOf } from "@/lib/domain/errors";
 import { spellInvisible } from "@/lib/domain/invisible-characters";
 import { fromJsonText, toJsonText } from "@/lib/domain/json";
 import { oneLine } from "@/lib/domain/text";
-import { db, query, sql } from "@/lib/infra/database";
+import { db, query, sql, transaction } from "@/lib/infra/database";
 import type { Delivery, Prisma, Webhook } from "@/lib/infra/generated/client";
 import { seal, unseal } from "@/lib/infra/seal";
 import { settings } from "@/lib/infra/settings";
+import { appendAudit } from "../audit/append-audit";
 import { DELIVERY_JOB } from "./deliveries";
 
 /** Where a webhook's messages go. Slack's have no secret but the URL. */
@@ -88,7 +90,12 @@ export function testBody(kind: WebhookKind, origin: string): string {
 const TIMEOUT_SECONDS = 10;
 const RETRY_SECONDS = [5, 30, 300, 1_800, 7_200, 18_000, 36_000];
 
-type Failure = { error: string; waitSeconds?: number };
+/** Slack takes one message a second. */
+const SLACK_PAUSE_MS = 1_000;
+/** Slack also has 403 for a hook that is revoked or forbidden, and 404 for one that is removed. */
+const GONE: Record<WebhookKind, number[]> = { standard: [410], slack: [403, 404, 410] };
+
+type Failure = { error: string; waitSeconds?: number; isGone?: boolean };
 
 /** As the Standard Webhooks specification has it. */
 function signedHeaders(secret: string, { id, body }: Delivery): Record<string, string> {
@@ -123,6 +130,8 @@ async function post(
     });
     await body?.cancel();
     if (ok) return;
+    if (GONE[webhook.kind].includes(status))
+      return { error: `It answered ${status}, so it is gone.`, isGone: true };
     const error = `It answered ${status}${status < 400 ? ", and redirects are not followed" : ""}.`;
     return { error, waitSeconds: Math.min(Number(headers.get("retry-after")) || 0, 3_600) };
   } catch (error) {
@@ -142,6 +151,18 @@ async function bodyOf({ event, actionId, createdAt: at }: Delivery, webhook: Web
   return alertBody(webhook.kind, { event: event as AlertEvent, at }, action, origin);
 }
 
+/** Gives up its waiting messages too. They are kept, for an admin who tries it again. */
+function stopWebhook({ id: webhookId, name, host }: Webhook, error: string): Promise<void> {
+  return transaction(async (tx) => {
+    await appendAudit(tx, { type: "webhook.stopped", details: { webhookId, name, host, error } });
+    await tx.webhook.updateMany({ where: { id: webhookId }, data: { stopped: true } });
+    await tx.delivery.updateMany({
+      where: { webhookId, dueAt: { not: null } },
+      data: { dueAt: null, error },
+    });
+  });
+}
+
 /** Makes one attempt, and schedules the next if it fails. Every attempt sends the same body. */
 export async function sendDelivery(id: string, stopping: AbortSignal): Promise<void> {
   const due = await db().delivery.findFirst({
@@ -153,10 +174,13 @@ export async function sendDelivery(id: string, stopping: AbortSignal): Promise<v
   const data = { body: due.body ?? (await bodyOf(due, webhook)), attempts: due.attempts + 1 };
   await db().delivery.updateMany({ where: { id }, data });
   const failure = await post(webhook, { ...due, ...data }, stopping);
+  if (failure?.isGone) return stopWebhook(webhook, failure.error);
   const pause = RETRY_SECONDS[due.attempts];
   const seconds = failure && pause ? Math.max(pause, failure.waitSeconds ?? 0) : null;
   await query(sql`
       UPDATE deliveries SET "dueAt" = now() + make_interval(secs => ${seconds}), error = ${failure?.error ?? null},
         "deliveredAt" = CASE WHEN ${!failure} THEN now() END
       WHERE id = ${id} AND "deliveredAt" IS NULL RETURNING ${DELIVERY_JOB}`);
+  // The job holds the webhook's queue, so this paces every worker.
+  if (webhook.kind === "slack") await sleep(SLACK_PAUSE_MS, undefined, { signal: stopping }).catch(() => {});
 }

@@ -70,7 +70,7 @@ function toDeliveryView(row: Delivery): DeliveryView {
   return { id, event, actionId, status, attempts, error, ...times };
 }
 
-async function toWebhookView({ id, kind, name, host, events }: Webhook): Promise<WebhookView> {
+async function toWebhookView({ id, kind, name, host, events, stopped }: Webhook): Promise<WebhookView> {
   const newest = { orderBy: { position: "desc" }, take: SHOWN } as const;
   const [failing, failed, others] = await Promise.all([
     db().delivery.count({ where: { webhookId: id, ...FAILING } }),
@@ -80,7 +80,7 @@ async function toWebhookView({ id, kind, name, host, events }: Webhook): Promise
   const deliveries = [
     ...new Map([...failed, ...others].map((row) => [row.id, toDeliveryView(row)])).values(),
   ];
-  return { id, kind, name, host, events: events as AlertEvent[], failing, deliveries };
+  return { id, kind, name, host, events: events as AlertEvent[], stopped, failing, deliveries };
 }
 
 export async function listWebhooks(actor: Actor): Promise<WebhookView[]> {
@@ -90,7 +90,9 @@ export async function listWebhooks(actor: Actor): Promise<WebhookView[]> {
 
 /** How many webhooks have a message that is not getting through, for those who can mend them. */
 export async function countFailingWebhooks(actor: Actor): Promise<number> {
-  return can(actor, "manageWebhooks") ? db().webhook.count({ where: { deliveries: { some: FAILING } } }) : 0;
+  return can(actor, "manageWebhooks")
+    ? db().webhook.count({ where: { OR: [{ stopped: true }, { deliveries: { some: FAILING } }] } })
+    : 0;
 }
 
 type Input = { webhookId: string };
@@ -116,8 +118,12 @@ export function removeWebhook(actor: Actor, input: Input): Promise<void> {
   });
 }
 
+const resume = (tx: Transaction, id: string): Promise<unknown> =>
+  tx.webhook.update({ where: { id }, data: { stopped: false } });
+
 export function testWebhook(actor: Actor, input: Input): Promise<void> {
-  return withWebhook(actor, input, (tx, { id: webhookId, kind }) => {
+  return withWebhook(actor, input, async (tx, { id: webhookId, kind }) => {
+    await resume(tx, webhookId);
     const [id, body] = [newId(), testBody(kind, settings.get().origin)];
     return query(
       sql`
@@ -130,10 +136,11 @@ export function testWebhook(actor: Actor, input: Input): Promise<void> {
 
 /** Tries each message that has failed once more, now. */
 export function retryWebhook(actor: Actor, input: Input): Promise<void> {
-  return withWebhook(actor, input, (tx, { id: webhookId }) =>
-    query(
+  return withWebhook(actor, input, async (tx, { id: webhookId }) => {
+    await resume(tx, webhookId);
+    await query(
       sql`UPDATE deliveries SET "dueAt" = now() WHERE "webhookId" = ${webhookId} AND error IS NOT NULL RETURNING ${DELIVERY_JOB}`,
       tx,
-    ),
-  );
+    );
+  });
 }

@@ -236,3 +236,5 @@ BEGIN
     END;
   END LOOP;
 END $$;
+
+ALTER TABLE "webhooks" ADD COLUMN "stopped" BOOLEAN NOT NULL DEFAULT false;
