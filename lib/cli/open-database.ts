@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setUpCheckpoints } from "@/lib/agent/history/history-saver";
 import { StartupError } from "@/lib/domain/errors";
-import { connectDatabase } from "@/lib/infra/connect-database";
+import { connectDatabase, createPool } from "@/lib/infra/connect-database";
 import { prepareDataFolder } from "@/lib/infra/data-folder";
 import { database } from "@/lib/infra/database";
 import { applyMigrations, withMigrationLock } from "@/lib/infra/migrate";
@@ -11,7 +11,7 @@ import { freeAllWork } from "@/lib/server/workers/liveness";
 import { setUpQueue } from "@/lib/worker/job-queue";
 import type { Closers } from "./closers";
 
-type Place = Pick<Settings, "databaseUrl" | "dataDir">;
+type Place = Pick<Settings, "databaseUrl" | "directDatabaseUrl" | "dataDir">;
 
 const embedded = () => import("@/lib/infra/embedded/embedded-database");
 
@@ -23,8 +23,14 @@ async function startEmbedded(dataDir: string, closers: Closers): Promise<string>
 }
 
 /** Connects this process to its database, and starts the embedded one if there is no other. */
-export async function connect({ databaseUrl, dataDir }: Place, closers: Closers): Promise<void> {
-  const connection = await connectDatabase(databaseUrl ?? (await startEmbedded(dataDir, closers)));
+export async function connect(
+  { databaseUrl, directDatabaseUrl, dataDir }: Place,
+  closers: Closers,
+): Promise<void> {
+  const connection = await connectDatabase(
+    databaseUrl ?? (await startEmbedded(dataDir, closers)),
+    directDatabaseUrl,
+  );
   closers.add(connection.close);
   database.set(connection);
 }
@@ -44,13 +50,13 @@ export async function visitDatabase(place: Place, closers: Closers): Promise<voi
   await connect({ ...place, databaseUrl }, closers);
 }
 
-export function migrateDatabase(skip: string[] = []): Promise<void> {
-  const { pool } = database.get();
-  return withMigrationLock(pool, async (client) => {
+export async function migrateDatabase(skip: string[] = []): Promise<void> {
+  const pool = createPool(database.get().session, 3);
+  await withMigrationLock(pool, async (client) => {
     await applyMigrations(client, skip);
     await setUpCheckpoints(pool);
     await setUpQueue(pool);
-  });
+  }).finally(() => pool.end());
 }
 
 export async function openDatabase(place: Place, closers: Closers): Promise<void> {

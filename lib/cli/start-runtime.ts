@@ -37,7 +37,7 @@ export async function startRuntime(options: RuntimeOptions, closers: Closers): P
 
   await openDatabase(given, closers);
   if (given.adminToken) await ensureTokenAdmin();
-  const listener = await listen(database.get().url);
+  const listener = await listen(database.get().session.url);
   closers.add(listener.close);
   notices.set(listener);
 

@@ -1,9 +1,9 @@
-import { PrismaPg } from "@prisma/adapter-pg";
 import pg from "pg";
-import { errorMessage, StartupError } from "@/lib/domain/errors";
 import { CONNECTION_FAILURE, type Database } from "./database";
 import { PrismaClient } from "./generated/client";
 import { log } from "./log";
+import { prismaAdapter } from "./prisma-adapter";
+import { type Route, reachDatabase } from "./reach-database";
 
 /** The embedded database's URL has this in it. */
 export const EMBEDDED_MARK = "fallback_application_name=embedded";
@@ -28,17 +28,18 @@ function withFailureCodes(pool: pg.Pool, target: object, name: "connect" | "quer
   };
 }
 
-export function createPool(url: string, max: number): pg.Pool {
+/** A frozen process must not hold its locks for longer than its lease. */
+const IDLE_IN_TRANSACTION_MS = 5_000;
+
+export function createPool({ url, isPooled }: Route, max: number): pg.Pool {
   const pool = new pg.Pool({
     connectionString: url,
     max,
     application_name: "countersign",
     keepAlive: true,
     connectionTimeoutMillis: 30_000,
-    // A frozen process must not hold its locks for longer than its lease.
-    idle_in_transaction_session_timeout: 5_000,
-    // Prisma's adapter reads and writes timestamps as if the session were in UTC.
-    options: "-c TimeZone=UTC",
+    // A pooler refuses this as a start-up parameter.
+    idle_in_transaction_session_timeout: isPooled ? undefined : IDLE_IN_TRANSACTION_MS,
   });
   const ignore = (error: Error): void => log.debug({ err: error }, "A database connection broke");
   pool
@@ -48,37 +49,28 @@ export function createPool(url: string, max: number): pg.Pool {
   return pool;
 }
 
-export async function connectDatabase(url: string): Promise<Database & { close(): Promise<void> }> {
-  await checkReachable(url);
-  const pool = createPool(url, 12);
-  const prisma = new PrismaClient({ adapter: new PrismaPg(pool) });
+export async function connectDatabase(
+  url: string,
+  directUrl?: string,
+): Promise<Database & { close(): Promise<void> }> {
+  const isEmbedded = url.includes(EMBEDDED_MARK);
+  const own = { url, isPooled: false };
+  const { main, session, schema } = isEmbedded
+    ? { main: own, session: own, schema: "public" }
+    : await reachDatabase(url, directUrl);
+  const pool = createPool(main, 12);
+  const opening = main.isPooled
+    ? `SET LOCAL idle_in_transaction_session_timeout = ${IDLE_IN_TRANSACTION_MS}`
+    : undefined;
+  const prisma = new PrismaClient({ adapter: prismaAdapter(pool, schema, opening) });
   return {
     prisma,
     pool,
-    url,
-    isEmbedded: url.includes(EMBEDDED_MARK),
+    session,
+    prepares: !isEmbedded && !main.isPooled,
     async close() {
       await prisma.$disconnect();
       await pool.end();
     },
   };
-}
-
-async function checkReachable(url: string): Promise<void> {
-  let client: pg.Client;
-  try {
-    client = new pg.Client({ connectionString: url, connectionTimeoutMillis: 5_000 });
-  } catch {
-    throw new StartupError("DATABASE_URL cannot be read: percent-encode special characters in its password.");
-  }
-  try {
-    await client.on("error", () => {}).connect();
-  } catch (error) {
-    throw new StartupError(
-      `Postgres at ${client.host}:${client.port} did not accept a connection (${errorMessage(error)}): ` +
-        "start it, correct DATABASE_URL, or unset that to use the embedded database.",
-    );
-  } finally {
-    await client.end();
-  }
 }

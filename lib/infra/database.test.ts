@@ -23,7 +23,7 @@ test("a connection that is reset or refused is an outage, also in the words of P
 test("a connection that just ends is an outage, though pg gives that no code, and no wording makes one", async () => {
   const server = createServer((socket) => socket.once("data", () => socket.end()));
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const pool = createPool(`postgresql://nobody@127.0.0.1:${server.address().port}/none`, 1);
+  const pool = createPool({ url: `postgresql://nobody@127.0.0.1:${server.address().port}/none` }, 1);
   const ended = await pool.query("SELECT 1").catch((error) => error);
   await pool.end();
   const afterEnd = await pool.query("SELECT 1").catch((error) => error);

@@ -3,14 +3,21 @@ import type { Pool } from "pg";
 import { Prisma, type PrismaClient } from "./generated/client";
 import { shortHash } from "./hash";
 import { processWide } from "./process-wide";
+import type { Route } from "./reach-database";
 
 export type Transaction = Prisma.TransactionClient;
 
 /** The schema that holds `PostgresSaver`'s tables. */
 export const CHECKPOINT_SCHEMA = "langgraph";
 
-/** The embedded one has a single session, so it can have no prepared statements. */
-export type Database = { prisma: PrismaClient; pool: Pool; url: string; isEmbedded: boolean };
+export type Database = {
+  prisma: PrismaClient;
+  pool: Pool;
+  /** For listening and for session locks, which a pooler in front of `pool` may not carry. */
+  session: Route;
+  /** Statements cannot be prepared where connections share sessions: on the embedded database, and behind a pooler. */
+  prepares: boolean;
+};
 
 export const database = processWide<Database>("database");
 
@@ -111,11 +118,11 @@ function nameOf(text: string): string {
 
 /** `pool.query` would close the connection after any error, an unmet guard included. */
 async function direct<Row>({ text, values }: Sql): Promise<Row[]> {
-  const { pool, isEmbedded } = database.get();
+  const { pool, prepares } = database.get();
   const client = await pool.connect();
   let isBroken = false;
   try {
-    return (await client.query({ name: isEmbedded ? undefined : nameOf(text), text, values })).rows;
+    return (await client.query({ name: prepares ? nameOf(text) : undefined, text, values })).rows;
   } catch (error) {
     isBroken = isOutage(error);
     throw error;

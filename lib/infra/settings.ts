@@ -10,13 +10,16 @@ const wholeNumber = (min: number, max: number) => {
 
 const secret = z.string().min(32, "32 characters or more").optional();
 
+const databaseUrl = z
+  .string()
+  .regex(/^postgres(ql)?:\/\//, "a URL like postgresql://user:password@host:5432/database")
+  .optional();
+
 const variables = z.object({
   PORT: wholeNumber(0, 65535).default(3000),
   HOST: z.string().default("127.0.0.1"),
-  DATABASE_URL: z
-    .string()
-    .regex(/^postgres(ql)?:\/\//, "a URL like postgresql://user:password@host:5432/database")
-    .optional(),
+  DATABASE_URL: databaseUrl,
+  COUNTERSIGN_DIRECT_DATABASE_URL: databaseUrl,
   COUNTERSIGN_DATA_DIR: z.string().default(".countersign"),
   COUNTERSIGN_CONFIG: z.string().optional(),
   COUNTERSIGN_MODEL: z.string().optional(),
@@ -56,6 +59,8 @@ export type Settings = {
   port: number;
   host: string;
   databaseUrl: string | undefined;
+  /** The same database without the pooler that `databaseUrl` leads to. */
+  directDatabaseUrl: string | undefined;
   dataDir: string;
   configPath: string | undefined;
   model: string | undefined;
@@ -102,6 +107,7 @@ export function readSettings(env: Record<string, string | undefined>): Settings 
     port: values.PORT,
     host: values.HOST,
     databaseUrl: values.DATABASE_URL,
+    directDatabaseUrl: values.COUNTERSIGN_DIRECT_DATABASE_URL,
     dataDir: resolve(values.COUNTERSIGN_DATA_DIR),
     configPath: values.COUNTERSIGN_CONFIG && resolve(values.COUNTERSIGN_CONFIG),
     model: values.COUNTERSIGN_MODEL,

@@ -77,7 +77,7 @@ export async function startWorker(concurrency: number): Promise<Worker> {
     if (notice.type === "fenced") runs.fence(notice.threadId, notice.epoch);
   });
   freeWorker.set(() => (runs.hasRoom ? id : undefined));
-  const queuePool = createPool(database.get().url, 6);
+  const queuePool = createPool(database.get().session, 6);
   const jobs = Promise.all(
     lanes(runs, taking.signal).map((lane) => runJobs(queuePool, lane, taking.signal, queueIds)),
   ).then(() => queuePool.end());

@@ -18,7 +18,8 @@ import { bin, ROOT, run, StepError } from "./command.mjs";
 // biome-ignore format: a table
 export const PROGRAMS = {
   postgres: { names: ["initdb"], debian: "postgresql", conda: "postgresql", places: debianPostgres },
-  // conda-forge has no Chromium.
+  // conda-forge has neither of these.
+  pgbouncer: { names: ["pgbouncer"], debian: "pgbouncer", places: () => ["/usr/sbin/pgbouncer"] },
   chromium: { names: ["chromium", "chromium-browser", "google-chrome-stable", "google-chrome"], debian: "chromium",
     places: otherChromiums, download: downloadChromium, variable: "COUNTERSIGN_CHROMIUM" },
 };

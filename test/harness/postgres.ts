@@ -1,13 +1,14 @@
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { chownSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { chownSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import pg from "pg";
 import { findProgram, PROGRAMS } from "../../scripts/steps/programs.mjs";
+import { until } from "./until";
 
 const run = promisify(execFile);
 
@@ -43,8 +44,11 @@ export async function createDatabase(serverUrl) {
   return serverUrl.replace(/postgres$/, name);
 }
 
-/** A scratch server on loopback. Without `fsync` it is quicker, and still survives being killed. */
-export async function startPostgres({ fsync = false } = {}) {
+/**
+ * A scratch server on loopback. Without `fsync` it is quicker, and still survives being killed. Its time
+ * zone is far from UTC, so that every test shows that nothing depends on it. `files` go in its data folder.
+ */
+export async function startPostgres({ fsync = false, files = {} } = {}) {
   const bin = findPostgres();
   if (!bin) throw new Error(NO_POSTGRES);
   const user = await unprivilegedUser();
@@ -53,11 +57,15 @@ export async function startPostgres({ fsync = false } = {}) {
   const data = join(folder, "data");
   const program = (name, ...args) => run(join(bin, name), ["-D", data, ...args], { ...user, cwd: folder });
   const port = await freePort();
-  const options = `-p ${port} -k ${folder} -c listen_addresses=127.0.0.1 -c max_connections=300 -c fsync=${fsync}`;
+  const options = `-p ${port} -k ${folder} -c listen_addresses=127.0.0.1 -c max_connections=300 -c fsync=${fsync} -c timezone=Australia/Adelaide`;
 
   const start = () => program("pg_ctl", "-w", "-l", join(folder, "log"), "-o", options, "start");
   const stop = (mode = "immediate") => program("pg_ctl", "-w", "-m", mode, "stop");
   await program("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync");
+  for (const [name, text] of Object.entries(files)) {
+    writeFileSync(join(data, name), text, { mode: 0o600 });
+    if (user.uid) chownSync(join(data, name), user.uid, user.gid);
+  }
   await start();
   return {
     url: `postgresql://postgres@127.0.0.1:${port}/postgres`,
@@ -65,6 +73,42 @@ export async function startPostgres({ fsync = false } = {}) {
     stop,
     async close() {
       await stop().catch(() => {});
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+/** PgBouncer on loopback, before one database: as `pooled` by transaction, and as `kept` by session. */
+export async function startPgBouncer(databaseUrl) {
+  const { port, pathname, username } = new URL(databaseUrl);
+  const [user, own] = [await unprivilegedUser(), await freePort()];
+  const folder = mkdtempSync(join(tmpdir(), "countersign-pgbouncer-"));
+  if (user.uid) chownSync(folder, user.uid, user.gid);
+  const target = `host=127.0.0.1 port=${port} dbname=${pathname.slice(1)} user=${username}`;
+  const lines = [
+    "[databases]",
+    `pooled = ${target} pool_mode=transaction pool_size=3`,
+    `kept = ${target} pool_mode=session pool_size=30`,
+    "[pgbouncer]",
+    `listen_addr = 127.0.0.1\nlisten_port = ${own}\nunix_socket_dir =\nauth_type = any`,
+  ];
+  writeFileSync(join(folder, "pgbouncer.ini"), lines.join("\n"));
+  const child = spawn(findProgram(PROGRAMS.pgbouncer), ["pgbouncer.ini"], {
+    ...user,
+    cwd: folder,
+    stdio: "ignore",
+  });
+  const urlOf = (name) => `postgresql://${username}@127.0.0.1:${own}/${name}`;
+  await until("PgBouncer answers", async () => {
+    const client = new pg.Client(urlOf("pooled"));
+    await client.connect().finally(() => client.end());
+    return true;
+  });
+  return {
+    urlOf,
+    async close() {
+      child.kill("SIGKILL");
+      await once(child, "close");
       rmSync(folder, { recursive: true, force: true });
     },
   };

@@ -1,7 +1,7 @@
 import type { PoolClient } from "pg";
 import { appliedMigrations } from "../migrate";
 import { BACKUP_VERSION, type Line, type Row, writeBackupFile } from "./backup-file";
-import { inLongTransaction, listTables } from "./tables";
+import { inLongTransaction, listTables, missingTable } from "./tables";
 
 const ROWS_AT_A_TIME = 200;
 
@@ -15,9 +15,12 @@ export async function dumpDatabase(
   async function* lines(): AsyncGenerator<Line> {
     const migrations = await appliedMigrations(client);
     yield { countersignBackup: BACKUP_VERSION, at: new Date().toISOString(), migrations, secretCheck };
-    for (const table of await listTables(client)) {
+    const tables = await listTables(client);
+    const missing = missingTable(tables.map(({ key }) => key));
+    if (missing) throw new Error(`the table ${missing} was not found`);
+    for (const table of tables) {
       const columns = table.columns.map(({ name }) => name);
-      yield { table: table.name, columns };
+      yield { table: table.key, columns };
       await client.query(
         `DECLARE backup CURSOR FOR SELECT ${columns.map((name) => `${name}::text`).join(", ")} FROM ${table.name}`,
       );

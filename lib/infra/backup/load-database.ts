@@ -1,7 +1,7 @@
 import type { PoolClient } from "pg";
 import { StartupError } from "@/lib/domain/errors";
 import { type Row, readBackupFile } from "./backup-file";
-import { inLongTransaction, listTables, type Table } from "./tables";
+import { inLongTransaction, listTables, missingTable, type Table } from "./tables";
 
 const BATCH_CHARACTERS = 2_000_000;
 
@@ -13,9 +13,9 @@ const MADE_BY_A_START: Record<string, string> = {
 };
 
 export async function refuseUnlessEmpty(client: PoolClient): Promise<void> {
-  for (const { name } of await listTables(client)) {
+  for (const { name, key } of await listTables(client)) {
     const { rowCount } = await client.query(
-      `SELECT FROM ${name} WHERE NOT (${MADE_BY_A_START[name] ?? "false"}) LIMIT 1`,
+      `SELECT FROM ${name} WHERE NOT (${MADE_BY_A_START[key] ?? "false"}) LIMIT 1`,
     );
     if (rowCount)
       throw new StartupError(
@@ -26,7 +26,7 @@ export async function refuseUnlessEmpty(client: PoolClient): Promise<void> {
 
 /** Names in the file only pick from the database's own, so nothing in it becomes SQL. */
 function insertInto(tables: Table[], name: string, names: string[]): string {
-  const table = tables.find((one) => one.name === name);
+  const table = tables.find((one) => one.key === name);
   const columns = names.flatMap((wanted) => table?.columns.find((column) => column.name === wanted) ?? []);
   if (!table || columns.length < names.length) {
     throw new StartupError(`The backup's table ${name} does not fit this version's: upgrade Countersign.`);
@@ -50,8 +50,9 @@ export function loadDatabase(client: PoolClient, file: string): Promise<void> {
     const tables = await listTables(client);
     await client.query(`LOCK TABLE ${tables.map(({ name }) => name).join(", ")}`);
     await refuseUnlessEmpty(client);
-    for (const name of Object.keys(MADE_BY_A_START)) await client.query(`DELETE FROM ${name}`);
+    for (const { name, key } of tables) if (key in MADE_BY_A_START) await client.query(`DELETE FROM ${name}`);
 
+    const found: string[] = [];
     let insert = "";
     let batch: Row[] = [];
     let characters = 0;
@@ -63,8 +64,14 @@ export function loadDatabase(client: PoolClient, file: string): Promise<void> {
       if (Array.isArray(line)) {
         batch.push(line);
         for (const value of line) characters += value?.length ?? 0;
-      } else if ("table" in line) insert = insertInto(tables, line.table, line.columns);
+      } else if ("table" in line) {
+        found.push(line.table);
+        insert = insertInto(tables, line.table, line.columns);
+      }
     }
+    const missing = missingTable(found);
+    if (missing)
+      throw new StartupError(`The backup lacks the table ${missing}: make a new one with this version.`);
     await catchUpSequences(client, tables);
   });
 }
