@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { format, type ParseArgsConfig, parseArgs } from "node:util";
 import { errorMessage, StartupError } from "@/lib/domain/errors";
+import { log } from "@/lib/infra/log";
 import { packageRoot } from "@/lib/infra/package-root";
 import { redact } from "@/lib/infra/redact";
 import { Closers } from "./closers";
@@ -107,9 +108,9 @@ for (const level of ["error", "warn"] as const) {
   console[level] = (...parts) => print(redact(format(...parts)));
 }
 // Node prints a warning, such as the AWS SDK's about Node 20, as bare lines, which would break the log's format.
-process.removeAllListeners("warning").on("warning", async ({ name, message }) => {
-  (await import("@/lib/infra/log")).log.warn({ warning: name }, message);
-});
+process
+  .removeAllListeners("warning")
+  .on("warning", ({ name, message }) => log.warn({ warning: name }, message));
 try {
   await main(process.argv.slice(2), closers);
 } catch (error) {
