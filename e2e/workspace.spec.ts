@@ -48,10 +48,13 @@ test("files, todos, subagents, code and memory are all on show", async ({ site, 
   await expect(plan.getByRole("listitem").first().getByRole("img")).toHaveAccessibleName("In progress");
   await button(page, "Files").click();
   const files = page.getByRole("complementary", { name: "Files" });
-  await expect(files.getByRole("listitem")).toHaveText([/^\/attachments\/prices.csv/]);
+  await expect(files.getByRole("listitem")).toHaveText([
+    /^\/attachments\/prices.csv\d/,
+    /^\/attachments\/prices.csv.original/,
+  ]);
   release();
   await expect(plan).toContainText("2 of 2 done");
-  await expect(files.getByRole("listitem")).toHaveCount(2);
+  await expect(files.getByRole("listitem")).toHaveCount(3);
 
   await expect(conversation(page).locator(".hljs-keyword")).toHaveText("const");
   await button(page, "Copy the code").click();

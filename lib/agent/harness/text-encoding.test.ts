@@ -13,6 +13,7 @@ test.each([
   [FRENCH, "utf16be", false, "Read as utf-16-be"],
   [FRENCH, "utf16be", true, "Read as UTF-16"],
   [FRENCH, "windows-1252", false, "Read as Windows-1252, which is a guess"],
+  ["café,€4\n", "windows-1252", false, "Read as Windows-1252, which is a guess"],
   ["品名,価格\nりんご,120\nみかん,80\n", "shift_jis", false, "Read as CP932, which is a guess"],
   ["товар,цена\nяблоко,120\nмолоко,80\n", "windows-1251", false, "Read as Windows-1251, which is a guess"],
 ])("%j in %s (mark: %s) gives the same text with any line ends", async (text, encoding, addBOM, note) => {

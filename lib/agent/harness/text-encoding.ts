@@ -6,8 +6,8 @@ export type Reading = {
   note?: string;
 };
 
-/** In a table's few accents these cannot be told from Windows-1252, which far more files are in. */
-const LOOKALIKES = ["cp1250", "cp1254", "cp1257", "cp1258"];
+/** A table with few accents in Windows-1252, which is far more common, is often taken for this. */
+const LOOKALIKES = ["cp1250"];
 
 /** Text becomes UTF-8 with line feeds and no mark. Other files are left as they are. */
 export async function asUtf8(bytes: Uint8Array): Promise<Reading> {
