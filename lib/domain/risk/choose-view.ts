@@ -23,15 +23,20 @@ const wordsOf = (name: string): string =>
 
 const SQL_TOOL =
   /\b(sql|sqlite|postgres(ql)?|pg|mysql|mssql|duckdb|bigquery|snowflake|redshift|clickhouse)\b/;
+const DATABASE_TOOL = /\b(db|database|warehouse)\b/;
+const SHELL_NAME = /\b(shell|bash|z?sh|terminal)\b/i;
 const SHELL_TOOL = /\b(shell|bash|sh|terminal|exec|execute|ssh|command|process)\b/;
 const QUERY_KEY = /\b(query|queries|statements?|stmt|q|migration|script|command)$/;
 const ADDRESS_KEY = /^(to|cc|bcc|from|sender|reply to|recipients?)( (address|email|recipient)e?s?)?$/;
 const BODY_KEY = /\b(body|html|text|message|content)\b/;
 const SQL_START =
-  /^[\s(;]*(select\b[\s\S]*\bfrom\b|select\s+[\w.]+\(|with\s+(recursive\s+)?\S+\s*(\([^)]*\)\s*)?as\b[\s\w]*\(|(insert|replace|merge)\s+(\w+\s+){0,2}into\b|update\s+(\S+\s+){1,3}set\b|delete\s+(\S+\s+)?from\b|truncate\s+\S|(create|drop|alter)\s+(\w+\s+){0,3}(table|view|index|schema|database|function|procedure|trigger|role|user|extension)\b|(grant|revoke)\s[\s\S]*\b(to|from)\s|(begin|start transaction)\s*;)/i;
+  /^[\s(;]*(select\b[\s\S]*\bfrom\b|select\s+[\w.]+\(|with\s+(recursive\s+)?\S+\s*(\([^)]*\)\s*)?as\b[\s\w]*\(|(insert|replace|merge)\s+(\w+\s+){0,2}into\b|update\s+(\S+\s+){1,3}set\b|delete\s+(\S+\s+)?from\b|truncate\s+[^\s-]|(create|drop|alter)\s+(\w+\s+){0,3}(table|view|index|schema|database|function|procedure|trigger|role|user|extension)\b|(grant|revoke)\s[\s\S]*\b(to|from)\s|(begin|start transaction)\s*;)/i;
 const SQL_COMMENTS = /^(\s*(--[^\n]*\n|\/\*[\s\S]*?\*\/))+/;
+/** What may come before a statement's verb: a Markdown fence, `EXPLAIN ANALYZE`, or the opening of a block. */
+const SQL_LEAD =
+  /^(```\w*|explain(\s+(analy[sz]e|verbose)|\s*\([^)]*\))*|(do\s+\$\w*\$\s*)?begin(?=\s+\w+\s))\s*/i;
 const SHELL_START =
-  /^\s*(#! ?\/\S*(\/| )(ba|z|da)?sh\b|sudo\s+\S|rm\s+-|(curl|wget)\s+(-|https?:)|(ba|z)?sh\s+-\w*c\s)/;
+  /^\s*(#! ?\/\S*(\/| )(ba|z|da)?sh\b|sudo\s+\S|rm\s+-|set -[eux]|cd [^\s;&]+ ?(&&|;|\n)|(curl|wget)\s+(-|https?:)|(ba|z)?sh\s+-\w*c\s)/;
 const HTML =
   /<(html|body|div|p|a|table|img|br|span|h[1-6]|ul|script|style|form|iframe|b|strong)(\s[^<>]*)?\/?>/i;
 const WHOLE_URL = /^\s*([a-z][a-z\d+.-]{1,20}:\/\/|https?:|javascript:)\S+\s*$/i;
@@ -57,16 +62,33 @@ function looksLikeSql(text: string, isNamed: boolean): boolean {
   return /^[\s(;]*([a-z]+\s[^\n]*[;*=]|(drop|truncate) table\s|delete from [\w."]+\s*$)/.test(start);
 }
 
+/** A query may begin with anything, such as `USE shop;`, so every statement counts. */
+const holdsSql = (query: string): boolean =>
+  query
+    .slice(0, 50_000)
+    .split(";")
+    .some((statement) =>
+      looksLikeSql(statement.replace(SQL_COMMENTS, "").trim().replace(SQL_LEAD, ""), true),
+    );
+
 function viewOfText(text: string, key: string, tool: string, inEmail: boolean): View {
   if (inEmail && ADDRESS_KEY.test(key)) return "email";
   if (inEmail && key === "subject") return "text";
   if (inEmail && BODY_KEY.test(key)) return HTML.test(text) ? "html" : "text";
   const isQuery = QUERY_KEY.test(key) && !/\bsearch\b/.test(tool);
   if ((isQuery && SQL_TOOL.test(tool)) || looksLikeSql(text, isQuery)) return "sql";
+  const isForDatabase = SQL_TOOL.test(tool) || DATABASE_TOOL.test(tool);
+  // A shell command may have SQL among its arguments.
+  const mayBeQuery = isQuery
+    ? !/\b(command|script)$/.test(key)
+    : isForDatabase && /^(input|code|text)$/.test(key);
+  if (mayBeQuery && holdsSql(text)) return "sql";
   const named = viewOfName(key);
   // Under these names there is often a path or an id.
-  if (named && (named !== "url" || /^\s*([a-z][\w+.-]*:|[/\\]{2})/i.test(text))) return named;
+  if (named && (named !== "url" || /^\s*([a-z][\w+.-]*:|[/\\]{2}|[^\s/.]+\.[^\s/]+\/)/i.test(text)))
+    return named;
   if (SHELL_START.test(text) || (/^(script|input)$/.test(key) && SHELL_TOOL.test(tool))) return "shell";
+  if (key === "code" && SHELL_NAME.test(tool)) return "shell";
   if (WHOLE_URL.test(text)) return "url";
   if (/^(source )?(code|script|patch|diff)$/.test(key) && /[\n(=]/.test(text)) return "code";
   if (/^\s*<(!doctype html|html)\b/i.test(text)) return "html";
@@ -86,7 +108,7 @@ export function headerRank(key: string): number {
 function isEmail(object: JsonObject): boolean {
   const keys = Object.keys(object).slice(0, 50);
   const recipients = keys.filter((key) => headerRank(key) < 3);
-  if (recipients.length === 0 || !keys.some((key) => /^(subject|body|html)\b/.test(wordsOf(key))))
+  if (recipients.length === 0 || !keys.some((key) => /^(subject|body|html|message)\b/.test(wordsOf(key))))
     return false;
   return keys.includes("subject") || recipients.some((key) => JSON.stringify(object[key]).includes("@"));
 }
@@ -98,6 +120,20 @@ const asCommand = (words: string[]): string =>
   words
     .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`))
     .join(" ");
+
+/** The arguments that are given apart from their program, as they would be typed. */
+function argumentsIn({ args, arguments: others }: JsonObject): string | undefined {
+  const given = args ?? others;
+  return isWords(given) ? asCommand(given) : typeof given === "string" ? given : undefined;
+}
+
+/** The key that the object's other keys show to be shell. */
+function shellKeyOf(object: JsonObject): string | undefined {
+  const { language } = object;
+  const isScript = typeof language === "string" && SHELL_NAME.test(language);
+  const keys = isScript ? ["code", "script", "source"] : argumentsIn(object) ? ["program", "executable"] : [];
+  return keys.find((key) => typeof object[key] === "string");
+}
 
 /** How much of one call is read, in characters of plain text. The worker does nothing else meanwhile. */
 const BUDGET = 500_000;
@@ -131,14 +167,16 @@ export function layoutOf({ tool, args, show }: Call): Layout {
     if (isFile || inEmail)
       layout.wholes.push({ path: place.path, view: isFile ? "file" : "email", value: object });
     const inherited = place.asked === "email" ? undefined : place.asked;
-    const rest = [object.args, object.arguments].find(isWords);
+    const [rest, shellKey] = [argumentsIn(object), shellKeyOf(object)];
     for (const [key, value] of Object.entries(object)) {
       if (left < 0) return;
       if (/[^\w -]/.test(key)) add([], "text", key);
       const name = nameIn(place, key);
       // What is written to a file is not run, whatever it looks like.
-      const asked =
-        (childAt(show, name) as View | undefined) ?? (edits?.keys.includes(key) ? "text" : inherited);
+      const implied = edits?.keys.includes(key)
+        ? "text"
+        : (inherited ?? (key === shellKey ? "shell" : undefined));
+      const asked = (childAt(show, name) as View | undefined) ?? implied;
       const inner = {
         path: [...place.path, key],
         name,
@@ -146,8 +184,13 @@ export function layoutOf({ tool, args, show }: Call): Layout {
         asked,
         inEmail: inEmail || place.inEmail,
       };
-      if (typeof value === "string" && rest && viewOf(value, inner) === "shell")
-        add(inner.path, "shell", `${value} ${asCommand(rest)}`);
+      if (
+        typeof value === "string" &&
+        rest &&
+        !/^arg(ument)?s$/.test(key) &&
+        viewOf(value, inner) === "shell"
+      )
+        add(inner.path, "shell", `${value} ${rest}`);
       else visit(value, inner);
     }
   }
