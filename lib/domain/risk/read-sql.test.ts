@@ -60,6 +60,7 @@ test.each([
 
 test.each([
   ["SELEC 1", [UNPARSED]],
+  ["SELECT * FROM a\nGO\nDROP TABLE a", ["Mentions DROP", UNPARSED]],
   ["SELECT 'unclosed", [UNPARSED]],
   ["SELECT 1 /* unclosed", [UNPARSED]],
   ["DO $$ BEGIN DELETE FROM a; END $$", ["Mentions DELETE", UNPARSED, DISPUTED]],

@@ -32,7 +32,8 @@ async function parse(code: string): Promise<Node | undefined> {
     const { Parser } = (await load()).default;
     try {
       const [statement, ...others] = [new Parser().astify(code, { database })].flat();
-      if (isRecord(statement) && others.length === 0) return statement;
+      // Batches that are joined by GO come back as one node with no type.
+      if (isRecord(statement) && statement.type && others.length === 0) return statement;
     } catch {
       // Another dialect may know it.
     }
