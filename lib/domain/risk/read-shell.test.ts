@@ -25,6 +25,8 @@ test.each([
   "cat <<'EOF'\n$(rm -rf /)\nEOF",
   '[ -f a ] && for f in *.txt; do wc -l "$f"; done',
   "python3 --version",
+  'git commit -m "clean up and restore the tests"',
+  "uv run pytest -q",
 ])("a harmless script has no mark: %s", (script) => {
   expect(labels(script)).toEqual([]);
 });
@@ -46,6 +48,13 @@ test.each([
   ["bash -lc \"eval 'rm a'\"", [DELETES]],
   ["sudo -u app rm a", [DELETES, "Runs as another user"]],
   ["ssh -p 22 db 'rm a'", [DELETES, NETWORK]],
+  ["ssh db <<EOF\nrm -r /srv\nEOF", ["Runs its input as code", NETWORK]],
+  ["uv run --with a rm b", [DELETES]],
+  ["git -C /srv clean -fd", [DELETES]],
+  ["docker compose down -v", ["Deletes resources", "Stops processes"]],
+  ["apt-get purge -y nginx", ["Removes packages"]],
+  ["npx prisma migrate reset --force", ["Erases a database", NETWORK]],
+  ["usermod -aG sudo bob", ["Changes accounts"]],
   ["git push --force", ["Overwrites remote history", NETWORK]],
   ["echo a > /etc/hosts", ["Overwrites /etc/hosts"]],
   ["{ date; } >> log", ["Appends to log"]],

@@ -1,7 +1,15 @@
 import { type Command, forEachChild, parse, type Redirect, type SyntaxNode } from "unbash";
 import { distinct, type Host, hostsIn } from "./hosts";
 import { inOrder, type Mark, TOO_LONG } from "./mark";
-import { INTERPRETERS, marksOfProgram, NETWORK, SHELLS, UNSEEN_CODE, WRAPPERS } from "./shell-programs";
+import {
+  INTERPRETERS,
+  marksOfProgram,
+  NETWORK,
+  RUNNERS,
+  SHELLS,
+  UNSEEN_CODE,
+  WRAPPERS,
+} from "./shell-programs";
 
 /** `joint` is what leads to it, such as `|` or `&&`. `depth` counts the commands that it is inside. */
 export type ShellCommand = { text: string; joint: string; depth: number; marks: Mark[] };
@@ -98,6 +106,7 @@ function executedBy(args: Arg[]): Arg[][] {
 
 /** Whether it takes its code from its input, or from a file that another command makes. */
 function runsInput(program: string, args: Arg[]): boolean {
+  if (program === "ssh") return !args.some(({ value }) => /^-[a-zA-Z]*[NVGOW]/.test(value));
   if (!SHELLS.test(program) && !INTERPRETERS.test(program) && !/^(source|\.)$/.test(program)) return false;
   if (args.some(({ value }) => /^(--version|--help|-[vV])$/.test(value)) && args.length === 1) return false;
   if (SHELLS.test(program) && args.some(({ value }) => /^-[a-z]*s[a-z]*$/.test(value))) return true;
@@ -152,6 +161,8 @@ export function readShell(script: string): ShellReading {
       command.marks.push(...found);
       for (const { value } of scripts) read(value, program, command.depth + 1);
       if (program === "find") for (const inner of executedBy(args)) run(inner, command);
+      if (RUNNERS.test(program) && /^(run|exec)$/.test(args[0]?.value ?? ""))
+        run([{ value: "exec", fixed: true }, ...args.slice(1)], command);
     }
   }
 
