@@ -39,6 +39,7 @@ test("URLs are found anywhere in a text, without the punctuation around them", (
 test("a Markdown link that names another site is marked", () => {
   expect(read("text", "[example.com](https://example.net/pay)")).toEqual([really("example.net")]);
   expect(read("text", "[example.com](https://pay.example.com/)")).toEqual(["pay.example.com"]);
+  expect(read("text", "[README.md](https://example.com/a)")).toEqual(["example.com"]);
 });
 
 test("an address is read past its display name", () => {

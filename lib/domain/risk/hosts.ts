@@ -135,8 +135,9 @@ export function withClaim(host: Host, linkText: string): Host {
   const text = linkText.trim();
   const isBareName =
     /^[\w-]{1,63}(\.[\w-]{1,63}){0,5}\.(com|org|net|io|gov|edu|co|dev|app|[a-z]{2})(\/\S*)?$/i.test(text);
+  const isFileName = /^[\w.-]+\.(md|py|js|ts|rs|rb|go|sh)$/.test(text);
   const site = ({ name }: Host): string => `.${name.replace(/^www\./, "")}`;
-  const claimed = hostsIn(isBareName ? `http://${text}` : text);
+  const claimed = hostsIn(isBareName && !isFileName ? `http://${text}` : text);
   if (claimed.every((claim) => site(host).endsWith(site(claim)))) return host;
   return { ...host, marks: [...host.marks, deceives(`Really goes to ${host.name}`)] };
 }
