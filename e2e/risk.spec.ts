@@ -119,6 +119,8 @@ test("an email leads with its headers, and its HTML is drawn whole with nothing 
   await expect.poll(() => frame.locator("html").evaluate((html) => html.scrollHeight - innerHeight)).toBe(0);
   await expect(items(args, "Hosts")).toHaveText([`${host}Really goes to ${host}`]);
   await frame.getByText("https://billing.example.com").click();
+  await page.keyboard.press("r");
+  await button(page, "Back").click();
   await checkAccessibility(page);
   outside.close();
   expect([fetched, await page.evaluate(() => window.ran)]).toEqual([[], undefined]);

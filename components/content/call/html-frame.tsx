@@ -20,7 +20,12 @@ function Frame({ html }: { html: string }): ReactNode {
   const [height, setHeight] = useState(96);
   useEffect(() => {
     const element = frame.current;
+    // A click gives the frame the focus, and the page would then hear no key.
+    function passOn(event: KeyboardEvent): void {
+      if (!element?.dispatchEvent(new KeyboardEvent("keydown", event))) event.preventDefault();
+    }
     function fit(): void {
+      element?.contentDocument?.addEventListener("keydown", passOn);
       const body = element?.contentDocument?.body;
       if (body?.firstChild) setHeight(body.offsetHeight + 2);
     }
@@ -30,6 +35,7 @@ function Frame({ html }: { html: string }): ReactNode {
     element?.addEventListener("load", fit);
     return () => {
       observer.disconnect();
+      element?.contentDocument?.removeEventListener("keydown", passOn);
       element?.removeEventListener("load", fit);
     };
   }, []);
