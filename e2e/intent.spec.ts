@@ -105,6 +105,43 @@ test("typing that no box takes decides nothing", async ({ site, visit }) => {
   expect(decisions).toEqual([]);
 });
 
+test("the keys come back after a filter, a dialog and another page", async ({ site, visit }) => {
+  await site.propose(pay("One"));
+  const page = await visit("Ana", "/inbox?agent=workshop");
+  const press = (key: string) => page.keyboard.press(key);
+  async function expectKeysAlive() {
+    await expect(page.getByRole("dialog")).toBeHidden();
+    await press("x");
+    await button(page, "Clear the selection").click();
+  }
+  await ready(page, "One");
+  const agents = page.getByLabel("Agent", { exact: true });
+  await agents.focus();
+  await press("Escape");
+  await expectKeysAlive();
+
+  await press("?");
+  await button(page, "Close").press("Enter");
+  await expectKeysAlive();
+
+  await press("Control+k");
+  await expect(page.getByPlaceholder("Type a command")).toBeFocused();
+  await press("Control+k");
+  await expectKeysAlive();
+
+  await press("t");
+  await page.waitForURL(/timeline/);
+  await press("q");
+  await page.goBack();
+  await expect(card(page)).toContainText("Pay $10 to One");
+  await expectKeysAlive();
+
+  await agents.focus();
+  await agents.dispatchEvent("pointerdown");
+  await agents.selectOption("");
+  await expect(agents).not.toBeFocused();
+});
+
 for (const [device, options] of [
   ["a double click", {}],
   ["a double tap", PHONE],

@@ -2,7 +2,7 @@ import { Command } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useEffect, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { runShortcut, useCommands } from "./commands";
-import { watchPointerAndFocus } from "./use-intent";
+import { feed, watchPointerAndFocus } from "./use-intent";
 
 const CommandPalette = lazy(() => import("./command-palette"));
 const ShortcutList = lazy(() => import("./shortcut-list"));
@@ -23,6 +23,7 @@ export function CommandCenter(): ReactNode {
     function onKeyDown(event: KeyboardEvent): void {
       if ((event.ctrlKey || event.metaKey) && event.key === "k") {
         event.preventDefault();
+        if (open) feed({ type: "done" });
         setOpen(open ? null : "palette");
       } else if (event.key === "Escape") setOpen(null);
       runShortcut(event, open !== null);

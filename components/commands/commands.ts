@@ -49,6 +49,8 @@ export function runShortcut(event: KeyboardEvent, covered: boolean): void {
   if (event.key === "Escape" || event.key === "Tab")
     return void feed({ type: event.key === "Tab" ? "tab" : "escape" });
   if (!/^(.|Enter|Backspace|Dead|Process)$/u.test(event.key)) return;
+  if (event.key === "Enter" && target instanceof Element && target.matches("[role=dialog] button"))
+    return void feed({ type: "done" });
   if (covered || isBox(target) || document.querySelector("[role=dialog]"))
     return void feed({ type: "write" });
   // Caps Lock must not turn one command into another.

@@ -45,6 +45,12 @@ function ViewTabs({ filters }: { filters: QueueFilters }): ReactNode {
   return <TabLinks label="Views" tabs={tabs} />;
 }
 
+/** Gives the keys back to the queue. */
+function leave(control: HTMLElement): void {
+  control.blur();
+  feed({ type: "done" });
+}
+
 function SearchBox({ filters, onChange }: Omit<FilterBarProps, "facets">): ReactNode {
   const input = useRef<HTMLInputElement>(null);
   /** What has been typed and has not reached the URL yet. */
@@ -74,9 +80,7 @@ function SearchBox({ filters, onChange }: Omit<FilterBarProps, "facets">): React
       value={typed ?? filters.q}
       onChange={({ target }) => setTyped(target.value)}
       onKeyDown={({ key, currentTarget }) => {
-        if (key !== "Enter" && key !== "Escape") return;
-        currentTarget.blur();
-        feed({ type: "done" });
+        if (key === "Enter" || key === "Escape") leave(currentTarget);
       }}
     />
   );
@@ -90,6 +94,8 @@ function FilterBar({ filters, facets, onChange }: FilterBarProps): ReactNode {
     { name: "status", all: "Any status", values: QUEUE_VIEWS[filters.view] },
   ] as const;
   const statusLabels: Record<string, { label: string } | undefined> = STATUS_LOOKS;
+  // An arrow key changes a list at each step, so only a pointer's choice is known to be final.
+  const byPointer = useRef(false);
   return (
     <search className="grid grid-cols-3 gap-1.5 border-b p-2">
       <SearchBox filters={filters} onChange={onChange} />
@@ -102,7 +108,17 @@ function FilterBar({ filters, facets, onChange }: FilterBarProps): ReactNode {
             filters[name] ? "border-accent!" : "text-muted!",
           )}
           value={filters[name]}
-          onChange={({ target }) => onChange({ [name]: target.value })}
+          onPointerDown={() => {
+            byPointer.current = true;
+          }}
+          onKeyDown={({ key, currentTarget }) => {
+            byPointer.current = false;
+            if (key === "Escape") leave(currentTarget);
+          }}
+          onChange={({ target }) => {
+            onChange({ [name]: target.value });
+            if (byPointer.current) leave(target);
+          }}
         >
           <option value="">{all}</option>
           {[...new Set([...values, filters[name]])].filter(Boolean).map((value) => (
@@ -217,6 +233,8 @@ export function Inbox({ first, mayDecide, decideMany, children }: Props): ReactN
   const cursor = useQueueCursor(queue, filters.search);
   const checked = useChecked(queue.rows, mayDecide);
   const followOutcome = useFollowOutcome();
+  // What was typed on another page has ended.
+  useEffect(() => void feed({ type: "done" }), []);
   const selected = queue.rows.filter((row) => row.id === cursor.selectedId);
 
   // Leaves the card too: the first match is then selected, so a key never decides something filtered out.
