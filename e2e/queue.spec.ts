@@ -97,7 +97,7 @@ test("the keyboard clears the queue, and a held or drummed key approves nothing 
         if (!document.querySelector("article header")?.textContent?.includes("Two")) afterArrival++;
       }
     });
-    await expect(card(page)).toContainText("Not approved: it had only just appeared.");
+    await expect(card(page)).toContainText("Not approved: too soon after it appeared, or after another key.");
     await ready(page, "Three");
     await expect.poll(paid).toEqual(["One 10", "Two 10"]);
   });

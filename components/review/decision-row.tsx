@@ -49,7 +49,7 @@ export function DecisionRow({ confirm, children }: { confirm?: ReactNode; childr
 }
 
 const REFUSALS: Record<Refusal, string> = {
-  unseen: "it had only just appeared.",
+  unseen: "too soon after it appeared, or after another key.",
   changed: "it changed while you had it open.",
   draft: "send or discard your draft first.",
   typing: "that key was part of typing.",
