@@ -81,3 +81,9 @@ test.each([
 ])("a DELETE that only some databases would see is marked: %s", async (sql) => {
   expect(await labels(sql)).toEqual(expect.arrayContaining([DISPUTED, "Mentions DELETE"]));
 });
+
+test("nested casts around what the parser does not know do not stall it", async () => {
+  const casts = (inner) => `SELECT ${"CAST(".repeat(10)}${inner}${" AS int)".repeat(10)} FROM t`;
+  expect(await labels(casts("a"))).toEqual([]);
+  expect(await labels(`${casts("a b c")}; DROP TABLE t`)).toEqual(["DROP TABLE t", UNPARSED]);
+});

@@ -27,11 +27,35 @@ const HARMLESS = /^(select|show|desc|describe|explain|use|transaction)$/;
 const ACTING =
   /^(pg_(terminate|cancel)_backend|pg_(read|ls|drop|reload|promote|file|sleep)\w*|lo_\w+|dblink\w*|set_config|setval|nextval|query_to_xml\w*|load_(file|extension)|sys_(exec|eval)|(write|read)file|sleep|benchmark)$/i;
 
+/** For all dialects together. An ordinary statement takes about 50 in each. */
+const READS_PER_CHARACTER = 400;
+
+/**
+ * The parser backtracks, so that a few nested `CAST`s around something it does not know take it hours. It has no
+ * limit of its own, so it gets a stand-in for the text, which throws once it has been read too often.
+ */
+function metered(code: string): string {
+  let left = code.length * READS_PER_CHARACTER;
+  function spend<T>(read: T): T {
+    if (--left < 0) throw new Error("The statement was read too often.");
+    return read;
+  }
+  const text = {
+    length: code.length,
+    charAt: (at: number) => spend(code.charAt(at)),
+    charCodeAt: (at: number) => spend(code.charCodeAt(at)),
+    substr: (at: number, length: number) => spend(code.slice(at, at + length)),
+    substring: (start: number, end: number) => code.substring(start, end),
+  };
+  return text as unknown as string;
+}
+
 async function parse(code: string): Promise<Node | undefined> {
+  const text = metered(code);
   for (const [database, load] of Object.entries(DIALECTS)) {
     const { Parser } = (await load()).default;
     try {
-      const [statement, ...others] = [new Parser().astify(code, { database })].flat();
+      const [statement, ...others] = [new Parser().astify(text, { database, trimQuery: false })].flat();
       // Batches that are joined by GO come back as one node with no type.
       if (isRecord(statement) && statement.type && others.length === 0) return statement;
     } catch {
