@@ -60,6 +60,7 @@ test.each([
 
 test.each([
   ["SELEC 1", [UNPARSED]],
+  ["SELECT * FROM a\nGO\nDROP TABLE a", ["Mentions DROP", UNPARSED]],
   ["SELECT 'unclosed", [UNPARSED]],
   ["SELECT 1 /* unclosed", [UNPARSED]],
   ["DO $$ BEGIN DELETE FROM a; END $$", ["Mentions DELETE", UNPARSED, DISPUTED]],
@@ -79,4 +80,10 @@ test.each([
   "DELETE FROM t # WHERE id = 1",
 ])("a DELETE that only some databases would see is marked: %s", async (sql) => {
   expect(await labels(sql)).toEqual(expect.arrayContaining([DISPUTED, "Mentions DELETE"]));
+});
+
+test("nested casts around what the parser does not know do not stall it", async () => {
+  const casts = (inner) => `SELECT ${"CAST(".repeat(10)}${inner}${" AS int)".repeat(10)} FROM t`;
+  expect(await labels(casts("a"))).toEqual([]);
+  expect(await labels(`${casts("a b c")}; DROP TABLE t`)).toEqual(["DROP TABLE t", UNPARSED]);
 });
