@@ -115,6 +115,7 @@ test("each role sees its own part, and an invite link makes an account", async (
   await ready(invited, "Acme");
   await invited.getByRole("link", { name: "Chat", exact: true }).click();
   await expect(invited.getByText("Only its owner or an admin can write in it")).toBeVisible();
+  await expect(card(invited)).toContainText("balance");
   await button(invited, "Approve").click();
   await expect(card(auditor)).toContainText("Rey approved");
   await invited.close();

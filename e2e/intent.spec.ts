@@ -142,6 +142,40 @@ test("the keys come back after a filter, a dialog and another page", async ({ si
   await expect(agents).not.toBeFocused();
 });
 
+test("a word that follows an approval calls its first letter off, and a refusal is told after moving on", async ({
+  site,
+  visit,
+}) => {
+  await site.propose(pay("One"));
+  const [two] = await site.propose(pay("Two"));
+  await site.propose(pay("Three"));
+  const page = await visit("Ana", "/inbox");
+  await ready(page, "One");
+  await page.keyboard.press("a");
+  await ready(page, "Two");
+  await expect.poll(site.effects).toHaveLength(1);
+  const decisions = sent(page);
+  // In the page, so that a busy test machine cannot stretch the gap.
+  await page.evaluate(async () => {
+    for (const key of "amount") {
+      document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+      await new Promise((resolve) => setTimeout(resolve, 150));
+    }
+  });
+  await page.keyboard.press("Escape");
+  await ready(page, "Two");
+  expect(decisions).toEqual([]);
+
+  await page.route("**/inbox/*", async (route) => {
+    if (isDecision(route.request())) await site.api(`/actions/${two.id}/decision`, { type: "reject" });
+    await route.continue();
+  });
+  await page.keyboard.press("a");
+  await expect(page.getByRole("listitem").filter({ hasText: "already rejected this" })).toContainText("Two");
+  await ready(page, "Three");
+  expect(site.effects()).toHaveLength(1);
+});
+
 for (const [device, options] of [
   ["a double click", {}],
   ["a double tap", PHONE],

@@ -9,9 +9,12 @@ import {
   step,
 } from "@/lib/domain/intent";
 
+/** What to do while an approving letter waits to see whether a word follows. */
+export type Hold = { began(): void; calledOff(): void };
+
 // A page has one keyboard and one pointer, so it has one state, which outlives its cards.
 let state = START;
-let held: (() => void) | undefined;
+let held: { work(): void; hold?: Hold } | undefined;
 let timer: ReturnType<typeof setTimeout> | undefined;
 const listeners = new Set<() => void>();
 
@@ -25,7 +28,10 @@ export function feed(input: Input, at = performance.now()): boolean {
   const wait = nextTick(after) - performance.now();
   if (wait < Infinity) timer = setTimeout(() => feed({ type: "tick" }), Math.ceil(wait));
   for (const listener of listeners) listener();
-  if (go && before.keyboard.is === "holding" && input.type !== "attempt") held?.();
+  if (before.keyboard.is === "holding" && after.keyboard.is !== "holding") {
+    const confirms = go && (input.type === "tick" || input.type === "press");
+    (confirms ? held?.work : held?.hold?.calledOff)?.();
+  }
   return go;
 }
 
@@ -53,7 +59,6 @@ export function watchPointerAndFocus(signal: AbortSignal): void {
   addEventListener("pointermove", move, options);
   addEventListener("pointerdown", press, options);
   addEventListener("focusin", focus, options);
-  addEventListener("blur", () => feed({ type: "blur" }), { signal });
   document.addEventListener("visibilitychange", look, { signal });
   look();
 }
@@ -79,7 +84,7 @@ export type Guard = {
   /** Whether an approving letter is about to take effect. */
   holding: boolean;
   /** Runs the work if the attempt is a deliberate one. */
-  attempt(attempt: Omit<Attempt, "id">, work: () => void): void;
+  attempt(attempt: Omit<Attempt, "id">, work: () => void, hold?: Hold): void;
 };
 
 /** Guards the decisions on one thing that is on screen. A version that was not `asked` for disarms it. */
@@ -91,9 +96,22 @@ export function useGuard(id: string, version = "", asked = true): Guard {
     changed: useIntent(({ cards }) => cards[id]?.changed === true),
     refusal: useIntent(({ cards }) => cards[id]?.refusal),
     holding: useIntent(({ keyboard }) => keyboard.is === "holding" && keyboard.id === id),
-    attempt(attempt, work) {
-      if (attempt.act.by === "letter") held = work;
+    attempt(attempt, work, hold) {
       if (feed({ type: "attempt", id, ...attempt }, window.event?.timeStamp)) work();
+      else if (attempt.act.by === "letter" && state.keyboard.is === "holding") {
+        held = { work, hold };
+        hold?.began();
+      }
     },
+  };
+}
+
+/** For a card among others. When one changes size or comes into view, all of them have moved, and must be seen anew. */
+export function watchShifts(card: HTMLElement): () => void {
+  const shift = (): void => void feed({ type: "shift" });
+  const observers = [new ResizeObserver(shift), new IntersectionObserver(shift)];
+  for (const observer of observers) observer.observe(card);
+  return () => {
+    for (const observer of observers) observer.disconnect();
   };
 }

@@ -4,7 +4,7 @@ import { ArrowLeft, ChevronDown, ChevronUp, Eye, History, MessagesSquare } from 
 import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { toast } from "sonner";
+import { type ExternalToast, toast } from "sonner";
 import { useCommands } from "@/components/commands/commands";
 import { useSignals } from "@/components/live/connect";
 import { useLive, useMyId } from "@/components/live/live-provider";
@@ -12,7 +12,7 @@ import { queries, request } from "@/components/live/queries";
 import { ActionCard } from "@/components/review/action-card";
 import { DecisionRow } from "@/components/review/decision-row";
 import { STATUS_LOOKS } from "@/components/review/status-badge";
-import type { ReviewOperations } from "@/components/review/use-review";
+import type { Progress, ReviewOperations } from "@/components/review/use-review";
 import { Button, buttonClass } from "@/components/ui/button";
 import type { ActionView } from "@/lib/domain/action";
 import { spellInvisible } from "@/lib/domain/invisible-characters";
@@ -106,18 +106,38 @@ export function ActionDetail({ first, operations }: Props): ReactNode {
       : [],
   );
 
-  /** A key moves on. A click stays to show the outcome, so that no new button appears under the pointer. */
-  function onDecided(decided: ActionView, byKey: boolean): void {
-    const stillHere = location.pathname.endsWith(decided.id);
-    if (!byKey || !nextId || !stillHere) return;
+  const left = useRef(false);
+  const isGone = (): boolean => left.current || !location.pathname.endsWith(action.id);
+  function moveOn(): void {
+    if (!nextId || isGone()) return;
+    left.current = true;
     select(nextId);
-    if (decided.status !== "pending" && wasApproved(decided)) followOutcome(decided);
-    toast(headline(decided), {
-      id: "decided",
-      description: spellInvisible(oneLine(decided.summary, 100)),
-      action: { label: "View", onClick: () => router.push(`/inbox/${decided.id}${search}`) },
-    });
   }
+  function report(news: string, { id, summary }: ActionView, more?: ExternalToast): void {
+    const view = { label: "View", onClick: () => router.push(`/inbox/${id}${search}`) };
+    toast(news, { description: spellInvisible(oneLine(summary, 100)), action: view, ...more });
+  }
+
+  // A key moves on, and the next card is read while the hold lasts. A click stays to show the outcome, so that no
+  // new button appears under the pointer.
+  const progress: Progress = {
+    began: moveOn,
+    calledOff() {
+      if (!left.current) return;
+      left.current = false;
+      select(action.id);
+      toast("Not approved: another key followed, as in typing.", { id: "decided" });
+    },
+    refused({ message }) {
+      if (isGone()) report(message, action, { duration: 30_000 });
+    },
+    decided(decided, byKey) {
+      if (byKey) moveOn();
+      if (!isGone()) return;
+      if (decided.status !== "pending" && wasApproved(decided)) followOutcome(decided);
+      report(headline(decided), decided, { id: "decided" });
+    },
+  };
 
   const ghost = buttonClass({ variant: "ghost", size: "small" });
   return (
@@ -170,7 +190,7 @@ export function ActionDetail({ first, operations }: Props): ReactNode {
         context={context}
         operations={operations}
         keys={leaving ? "paused" : "on"}
-        onDecided={onDecided}
+        progress={progress}
         afterwards={
           nextId && (
             <DecisionRow>

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { lazy, type ReactNode, Suspense, useDeferredValue, useEffect, useRef } from "react";
 import { useCommands } from "@/components/commands/commands";
+import { watchShifts } from "@/components/commands/use-intent";
 import { JsonDiff } from "@/components/content/json-diff";
 import { LongText } from "@/components/content/long-text";
 import { VisibleText } from "@/components/content/visible-text";
@@ -23,7 +24,7 @@ import type { Keys } from "./decision-forms";
 import { DecisionRecord, WhoDecided } from "./decision-record";
 import { FileChanges } from "./file-changes";
 import { useEdit } from "./use-edit";
-import { type OnDecided, type Review, type ReviewOperations, useReview } from "./use-review";
+import { type Progress, type Review, type ReviewOperations, useReview } from "./use-review";
 
 type ActionPreviewProps = { review: Review; edited: JsonObject | undefined };
 
@@ -74,7 +75,7 @@ type Props = {
   /** Inside a conversation, which already shows how the call came about. */
   inline?: boolean;
   keys?: Keys;
-  onDecided?: OnDecided;
+  progress?: Progress;
   /** Takes the place of the decisions when there are none to make. */
   afterwards?: ReactNode;
 };
@@ -82,7 +83,7 @@ type Props = {
 /** All that a person needs to decide one action, and afterwards its record. Key it by the action's id. */
 export function ActionCard(props: Props): ReactNode {
   const { context, operations, inline = false, keys = "off" } = props;
-  const review = useReview(props.action, operations, props.onDecided);
+  const review = useReview(props.action, operations, props.progress);
   const edit = useEdit(review);
   const { action, mode } = review;
   const edited = useDeferredValue(mode === "edit" ? review.draft.edit?.form.value : undefined);
@@ -110,6 +111,7 @@ export function ActionCard(props: Props): ReactNode {
   return (
     <article
       id={`action-${action.id}`}
+      ref={inline ? watchShifts : undefined}
       data-card={action.id}
       data-inline={inline || undefined}
       aria-labelledby={`summary-${action.id}`}

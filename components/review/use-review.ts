@@ -1,6 +1,6 @@
 import { type RefObject, useRef, useState } from "react";
 import { toast } from "sonner";
-import { type Guard, useGuard } from "@/components/commands/use-intent";
+import { type Guard, type Hold, useGuard } from "@/components/commands/use-intent";
 import { emitSignal } from "@/components/live/connect";
 import { readNow, useMyId } from "@/components/live/live-provider";
 import { queries } from "@/components/live/queries";
@@ -43,7 +43,11 @@ export type Review = {
   resolve(outcome: Resolution): Promise<void>;
 };
 
-export type OnDecided = (action: ActionView, byKey: boolean) => void;
+/** For a page that moves on to another card. */
+export type Progress = Hold & {
+  refused(error: ErrorBody): void;
+  decided(action: ActionView, byKey: boolean): void;
+};
 
 /** Nobody asks for a revision but by their own edit. */
 function useCardGuard(action: ActionView, myId: string): Guard {
@@ -56,7 +60,7 @@ function useCardGuard(action: ActionView, myId: string): Guard {
   return useGuard(id, `${revision}:${attempt}:${awaitsPerson(action)}`, before.asked);
 }
 
-export function useReview(given: ActionView, operations: ReviewOperations, onDecided?: OnDecided): Review {
+export function useReview(given: ActionView, operations: ReviewOperations, progress?: Progress): Review {
   const myId = useMyId();
   const [stored, store] = useStored<ReviewDraft>(draftKey(given));
   const [confirmed, setConfirmed] = useState<ActionView>();
@@ -83,6 +87,7 @@ export function useReview(given: ActionView, operations: ReviewOperations, onDec
     const result = await run(request);
     if (result && (result.ok || !result.error.fields))
       emitSignal({ type: "action", threadId: action.threadId, actionId });
+    if (result && !result.ok) progress?.refused(result.error);
     if (!result?.ok) return;
     setConfirmed(result.value);
     store(null);
@@ -93,7 +98,7 @@ export function useReview(given: ActionView, operations: ReviewOperations, onDec
     const approves = decision.type === "approve" || decision.type === "edit";
     const seen = { revision, ...(approves && { previewId: previewId.current }) };
     const decided = await send(() => operations.decide({ actionId, decision: { ...seen, ...decision } }));
-    if (decided) onDecided?.(decided, byKey);
+    if (decided) progress?.decided(decided, byKey);
   }
 
   function update(change: ReviewDraft): void {
@@ -130,8 +135,8 @@ export function useReview(given: ActionView, operations: ReviewOperations, onDec
     discard,
     attempt(act, asIs, work) {
       const hasDraft = action.status === "pending" && unsent.length > 0;
-      if (!busy)
-        guard.attempt({ act, asIs, hasDraft }, () => work(act.by === "letter" || act.by === "chord"));
+      const byKey = act.by === "letter" || act.by === "chord";
+      if (!busy) guard.attempt({ act, asIs, hasDraft }, () => work(byKey), progress);
     },
     decide,
     async resolve(outcome) {

@@ -45,17 +45,31 @@ function desk() {
 
 const key = fc.constantFrom(..."aaaajkersxdu nbo,");
 
-test("one deliberate letter approves, and those that follow it do so at once", () => {
-  const { press, wait, show, approved } = desk();
+test("one deliberate letter approves, though its card has gone by then", () => {
+  const { press, wait, feed, approved } = desk();
   press("a");
+  feed({ type: "remove", id: "card" });
   wait(HOLD_MS - 1);
   expect(approved).toHaveLength(0);
   wait(1);
   expect(approved).toHaveLength(1);
+});
+
+test("a word approves nothing, however soon after an approval it begins", () => {
+  const { press, wait, show, approved } = desk();
+  press("a");
+  wait(HOLD_MS);
   show("2");
   wait(READING_MS);
-  press("a");
-  expect(approved).toHaveLength(2);
+  for (const each of "amount") press(each);
+  wait(5_000);
+  expect(approved).toHaveLength(1);
+});
+
+test("a card that has moved must be seen anew", () => {
+  const { feed, attempt } = desk();
+  feed({ type: "shift" });
+  expect(attempt({ by: "choice" })).toBeFalsy();
 });
 
 test("once a box was asked for, no typing approves, however slow, unless it pauses before a j or a k", () => {

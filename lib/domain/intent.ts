@@ -5,8 +5,6 @@
 export const READING_MS = 600;
 /** How long an approving letter waits for the rest of a word. */
 export const HOLD_MS = 400;
-/** How long after one approving letter the next needs no such wait. */
-const RUN_MS = 10_000;
 /** After this much silence, a letter that only moves about is no longer part of the typing. */
 const PAUSE_MS = 1_500;
 
@@ -15,8 +13,6 @@ export type Keyboard =
   | { is: "free" }
   /** An approving letter was pressed, and may yet turn out to begin a word. */
   | { is: "holding"; id: string }
-  /** The last thing done was to approve by letter. */
-  | { is: "approving" }
   /** The person types in a box, or has asked for one. */
   | { is: "writing" }
   /** They type, and no box takes it. */
@@ -62,7 +58,9 @@ export type Attempt = { id: string; act: Act; asIs: boolean; hasDraft: boolean }
 
 export type Input =
   | { type: "letter"; role: Role }
-  | { type: "write" | "tab" | "escape" | "done" | "blur" | "tick" }
+  | { type: "write" | "tab" | "escape" | "done" | "tick" }
+  /** What is on screen has moved. */
+  | { type: "shift" }
   | { type: "move"; x: number; y: number; slack: number }
   /** `on` is the card that was pressed, anywhere but on a control that decides. */
   | { type: "press"; on?: string }
@@ -140,16 +138,14 @@ function attempt(before: Intent, given: Attempt, at: number): Step {
   const state = eachCard({ ...before, ...(byLetter && { letterAt: at }) }, (_, each) => {
     return each === id && (refusal ? { refusal, since: at, seen: false } : { refusal });
   });
-  if (refusal) return { state: state.keyboard.is === "approving" ? { ...state, keyboard: FREE } : state };
-  if (!byLetter) return { state: { ...state, keyboard: FREE }, go: true };
-  const inRun = before.keyboard.is === "approving" && at - before.letterAt < RUN_MS;
-  return inRun ? { state, go: true } : { state: { ...state, keyboard: { is: "holding", id } } };
+  if (refusal) return { state };
+  return { state: { ...state, keyboard: byLetter ? { is: "holding", id } : FREE }, go: !byLetter };
 }
 
 function tick(before: Intent, at: number): Step {
   const state = eachCard(before, ({ since }) => before.visible && at - since >= READING_MS && { seen: true });
   const go = state.keyboard.is === "holding" && at - state.letterAt >= HOLD_MS;
-  return { state: go ? { ...state, keyboard: { is: "approving" } } : state, go };
+  return { state: go ? { ...state, keyboard: FREE } : state, go };
 }
 
 /** The person has acted on the card, so its wait begins. */
@@ -160,7 +156,8 @@ const takeUp = (state: Intent, at: number, only?: string): Intent =>
 
 function withCard(before: Intent, id: string, card?: Card): Intent {
   const { [id]: _, ...others } = before.cards;
-  const wasHeld = before.keyboard.is === "holding" && before.keyboard.id === id;
+  // The page moves on during a hold, so only another version calls it off.
+  const wasHeld = card && before.keyboard.is === "holding" && before.keyboard.id === id;
   return { ...before, ...(wasHeld && { keyboard: FREE }), cards: card ? { ...others, [id]: card } : others };
 }
 
@@ -184,8 +181,8 @@ export function step(state: Intent, input: Input, at: number): Step {
     case "press":
       // A hand that went to the pointer was not typing.
       return { state: takeUp({ ...state, keyboard: FREE }, at, input.on ?? ""), go: isHolding };
-    case "blur":
-      return { state: state.keyboard.is === "approving" ? withKeyboard(state, FREE) : state };
+    case "shift":
+      return { state: eachCard(state, () => ({ since: at, seen: false })) };
     case "move": {
       const { x, y, slack } = input;
       const rests = Math.hypot(x - state.pointer.x, y - state.pointer.y) <= slack;

@@ -10,6 +10,7 @@ import { bin, ROOT, run, StepError } from "./command.mjs";
  * @property {string} [conda] Its package in conda-forge.
  * @property {() => string[]} [places] Where else it may be, off PATH.
  * @property {() => Promise<Outcome>} [download] Its makers' own installer, which is tried first.
+ * @property {boolean} [offPath] Whether PATH is not to be searched.
  * @property {string} [variable] The environment variable that may give its path.
  */
 /** @typedef {{ ok: boolean, output: string }} Outcome */
@@ -24,7 +25,11 @@ export const PROGRAMS = {
     places: otherChromiums, download: downloadChromium, variable: "COUNTERSIGN_CHROMIUM" },
 };
 
-const CONDA_FOLDER = join(ROOT, ".countersign-programs");
+/** For the package check. Only conda-forge's counts, since the `node` on PATH is as a rule another. */
+export const NODE_22 = { names: ["node"], conda: "nodejs=22", offPath: true };
+
+/** @param {string} name */
+const condaPrefix = (name) => join(ROOT, ".countersign-programs", name.replace("=", "-"));
 
 function debianPostgres() {
   const folder = "/usr/lib/postgresql";
@@ -51,14 +56,14 @@ function downloadChromium() {
  * @param {Program} program
  * @returns {string | undefined}
  */
-export function findProgram({ names, conda, places, variable }) {
+export function findProgram({ names, conda, places, variable, offPath }) {
   const setting = variable && process.env[variable];
   if (setting) {
     if (existsSync(setting)) return setting;
     throw new StepError(`${variable} names ${setting}, which does not exist: correct or unset it.`);
   }
-  const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
-  if (conda) folders.push(join(CONDA_FOLDER, conda, "bin"));
+  const folders = (offPath ? "" : (process.env.PATH ?? "")).split(delimiter).filter(Boolean);
+  if (conda) folders.push(join(condaPrefix(conda), "bin"));
   const paths = names.flatMap((name) => folders.map((folder) => join(folder, name)));
   return paths.find(existsSync) ?? places?.().find(existsSync);
 }
@@ -95,7 +100,7 @@ function waysToInstall({ debian, conda, download }) {
     ways.push([`the system's package ${debian}, with apt-get`, () => aptInstall(debian)]);
   }
   if (conda && findProgram({ names: ["micromamba"] })) {
-    const prefix = join(CONDA_FOLDER, conda);
+    const prefix = condaPrefix(conda);
     const create = [
       "micromamba",
       "create",

@@ -1,14 +1,27 @@
-// npm run test:package -- [--git]
+// npm run test:package -- [--git] [--node22]
 // Installs the package in an empty folder, from a tarball or from the last commit, and uses it as the docs say to.
+
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
+import { NODE_22, provideProgram } from "@/scripts/steps/programs.mjs";
 import { apiClient, spawnCommand } from "../harness/process";
 import { until } from "../harness/until";
+
+if (process.argv.includes("--node22")) {
+  const node = await provideProgram(NODE_22);
+  const args = [
+    "scripts/run-ts.mjs",
+    "test/package/main.ts",
+    ...process.argv.filter((arg) => arg === "--git"),
+  ];
+  const env = { ...process.env, PATH: dirname(node) + delimiter + process.env.PATH };
+  process.exit(spawnSync(node, args, { env, stdio: "inherit" }).status ?? 1);
+}
 
 const TOKEN = "a-token-for-a-scratch-installation";
 const repository = process.cwd();

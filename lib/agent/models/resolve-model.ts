@@ -3,6 +3,7 @@ import type { BaseLanguageModel } from "@langchain/core/language_models/base";
 import { initChatModel, MODEL_PROVIDER_CONFIG } from "langchain/chat_models/universal";
 import { errorMessage, StartupError } from "@/lib/domain/errors";
 import type { AgentConfig } from "../config";
+import { CONNECTIONS } from "./bedrock/connections";
 import { DemoModel } from "./demo-model";
 import type { DemoScript } from "./demo-script";
 import { describeModelFailure } from "./explain-model-error";
@@ -32,7 +33,7 @@ async function createBedrockModel(
     supportsToolChoiceValues: ["auto", "any", "tool"],
     ...options,
     // The SDK would take an empty AWS_BEARER_TOKEN_BEDROCK for an API key. A real key overrides this.
-    clientOptions: { authSchemePreference: ["sigv4"], ...options.clientOptions },
+    clientOptions: { authSchemePreference: ["sigv4"], requestHandler: CONNECTIONS, ...options.clientOptions },
     model: id,
     region,
   });

@@ -1,10 +1,14 @@
 import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { connect } from "node:net";
+import { createServer } from "node:tls";
 import { ChatBedrockConverse } from "@langchain/aws";
 import { AIMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
 import { MemorySaver } from "@langchain/langgraph";
 import { createDeepAgent } from "deepagents";
 import fc from "fast-check";
 import { tool } from "langchain";
+import { generate } from "selfsigned";
 import sharp from "sharp";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
@@ -472,4 +476,35 @@ test.each([
   expect((await send()).text).toContain('{"total":3}');
   expect(mock.requests[0].body.system.at(-1).text).toBe("Always answer by calling one of the tools.");
   expect(mock.refusals).toHaveLength(1);
+});
+
+test("calls share one connection, whose certificate is checked", async () => {
+  const { private: key, cert } = await generate([{ name: "commonName", value: "localhost" }], {
+    keyType: "ec",
+  });
+  const port = Number(new URL(mock.env.AWS_ENDPOINT_URL_BEDROCK_RUNTIME).port);
+  const greetings = [];
+  const front = createServer({ key, cert, ALPNProtocols: ["h2"] }, (socket) => {
+    greetings.push([socket.servername, socket.alpnProtocol]);
+    const behind = connect(port, "127.0.0.1").on("error", () => {});
+    socket
+      .on("error", () => {})
+      .pipe(behind)
+      .pipe(socket);
+  });
+  await once(front.listen(0, "localhost"), "listening");
+  onTestFinished(() => void front.close());
+  vi.stubEnv("AWS_ENDPOINT_URL_BEDROCK_RUNTIME", `https://localhost:${front.address().port}`);
+  const { model } = await resolveModel({ model: MOCK_MODEL, modelOptions: { maxRetries: 0 } });
+  await expect(model.invoke("One")).rejects.toThrow(/certificate/);
+
+  greetings.length = 0;
+  vi.stubEnv("NODE_TLS_REJECT_UNAUTHORIZED", "0");
+  for (const word of ["Two", "Three"]) {
+    await model.invoke(word);
+    // The connection is free once its stream has closed, a moment after the answer.
+    await new Promise(setImmediate);
+  }
+  expect(mock.requests).toHaveLength(2);
+  expect(greetings).toEqual([["localhost", "h2"]]);
 });

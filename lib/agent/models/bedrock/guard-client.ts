@@ -4,6 +4,7 @@ import type { BaseLanguageModel } from "@langchain/core/language_models/base";
 import { LRUCache } from "lru-cache";
 import { sha256 } from "@/lib/infra/hash";
 import { BrokenStreamError } from "../model-failure";
+import { SILENCE_MS } from "./connections";
 import { joinArguments } from "./join-arguments";
 import { validRequest } from "./valid-request";
 
@@ -71,8 +72,6 @@ class LearnedLimits {
 const NAME = "countersignGuard";
 /** One for each kind of limit that can be learned. */
 const MOST_RESENDS = 4;
-/** A model may think for minutes and send nothing. LangChain would give up after one. */
-const SILENCE_MS = 15 * 60_000;
 
 /** Put on each error of a request, for the sentence that explains it. */
 export type BedrockTarget = { model: string; region: string };
