@@ -6,7 +6,7 @@ import { z } from "zod";
 import { threadUsage } from "@/lib/server/steps/list-steps";
 import { createThread } from "@/lib/server/threads/messages";
 import { retryThread, stopThread } from "@/lib/server/threads/steer-thread";
-import { type BedrockMock, MOCK_MODEL, startBedrockMock } from "../bedrock-mock/bedrock-mock";
+import { type BedrockMock, FORBIDDEN, MOCK_MODEL, startBedrockMock } from "../bedrock-mock/bedrock-mock";
 import { useApp } from "../harness/app";
 import {
   actionsOf,
@@ -87,6 +87,27 @@ test("a summary keeps the thread valid", async () => {
   const id = await run();
   expect(await say(id, "More")).toBe("idle");
   expect(mock.requests.at(-1).body.messages[0].content[0].text).toContain("has been summarized");
+});
+
+test("a blocked message is in no summary and no saved history, and a blocked summary is not believed", async () => {
+  await start({ modelOptions: { guardrailConfig: { guardrailIdentifier: "g", guardrailVersion: "1" } } });
+  const tooLong = { error: { status: 400, type: "ValidationException", message: "Input is too long." } };
+  const opening = () => JSON.stringify(mock.requests.at(-1).body.messages[0]);
+  const id = await run();
+  for (const text of [FORBIDDEN, "One", "Two", "Three"]) await say(id, text);
+  const before = mock.requests.length;
+  mock.queue(tooLong, { text: "In short." });
+  await say(id, "Four");
+  expect(opening()).toContain("In short.");
+  const [file_path] = /\/conversation_history\/\w+\.md/.exec(opening());
+  mock.queue({ toolCalls: [call("read_file", { file_path })] });
+  await say(id, "Read it");
+  expect((await resultsOf(id))[0]).toContain("Set aside a user's message");
+  expect(JSON.stringify(mock.requests.slice(before))).not.toContain(FORBIDDEN);
+
+  mock.queue(tooLong, { text: "Sorry, no.", stopReason: "guardrail_intervened" });
+  expect(await say(id, "Five")).toBe("idle");
+  expect(opening()).toContain("content filter stopped the summary");
 });
 
 test("a call that was cut off reaches no reviewer", async () => {

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { database, db } from "@/lib/infra/database";
+import { createToken, listTokens } from "@/lib/server/tokens";
 import { disconnectIdentity, listIdentities } from "@/lib/server/users/identities";
 import { acceptInvite, createInvite } from "@/lib/server/users/invites";
 import { createPasswordReset } from "@/lib/server/users/passwords";
@@ -122,6 +123,7 @@ describe("someone who has an account", () => {
   test("uses a reset link once, which ends every other way in", async () => {
     const lost = await withPassword("lost@example.org");
     await connect(lost, { sub: "before" });
+    await createToken(lost.person, { name: "Made by whoever had the account" });
     const reset = tokenIn(await createPasswordReset(admin, { personId: lost.person.id }));
     const stranger = await signOn(verified("stranger", "stranger@staff.example"));
     expect(await signOn({ sub: "stranger", email: stranger.email }, { reset })).toBe("taken");
@@ -129,6 +131,7 @@ describe("someone who has an account", () => {
     expect(await signOn({ sub: "again" }, { reset })).toBe("link_spent");
     expect(await signOn({ sub: "before" })).toBe("signup_disabled");
     expect(await resolveActor(browser(lost.session))).toBeNull();
+    expect(await listTokens(lost.person)).toEqual([]);
     await expect(openSession(new Headers(), { ...lost.person, password })).rejects.toThrow("do not match");
   });
 

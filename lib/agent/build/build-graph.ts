@@ -2,6 +2,7 @@ import {
   CompositeBackend,
   type CreateDeepAgentParams,
   createDeepAgent,
+  createSummarizationMiddleware,
   GENERAL_PURPOSE_SUBAGENT,
   getHarnessProfile,
   resolveBackend,
@@ -19,6 +20,7 @@ import { snapshotFiles } from "../gate/snapshot-files";
 import { mayExecute, routesToState } from "../harness/backends";
 import { withMemory } from "../harness/memory-middleware";
 import { type ResolvedModel, resolveModel } from "../models/resolve-model";
+import { isSummariser } from "../models/summariser";
 import type { ToolContract } from "../registry";
 import { addRules } from "../rules/rules";
 import { contractOf, withKnownSubagents } from "../schema/tool-contract";
@@ -52,6 +54,12 @@ function withGeneralPurpose(parent: Delegator, modelName: string): SubagentConfi
     middleware: parent.middleware?.filter(({ name }) => INHERITED.test(name)),
   };
   return [generalPurpose, ...declared];
+}
+
+/** deepagents adds its summariser where we cannot wrap it, unless one is given. */
+function withSummariser(own: readonly AgentMiddleware[], backend: AgentConfig["backend"]): AgentMiddleware[] {
+  if (own.some(isSummariser)) return [...own];
+  return [createSummarizationMiddleware({ backend: backend ?? new StateBackend() }), ...own];
 }
 
 const READERS = ["ls", "read_file", "glob", "grep"];
@@ -177,7 +185,7 @@ export class GraphBuilder {
       model: model.model,
       subagents,
       middleware: wrapMiddleware(
-        withMemory(config),
+        withSummariser(withMemory(config), config.backend),
         { cap: this.#cap, gate: gateFor(scope, config) },
         scope.label,
       ),
@@ -219,7 +227,8 @@ export class GraphBuilder {
     const all = { ...spec, tools, middleware: [...inheritedMiddleware, ...(spec.middleware ?? [])] };
     const scope = this.#addScope(path, all, model, parent.scope);
     const middleware = wrapMiddleware(
-      withMemory(spec),
+      // A fork has its parent's summariser.
+      isFork ? withMemory(spec) : withSummariser(withMemory(spec), backend),
       { cap: this.#cap, gate: gateFor(scope, { backend, permissions: spec.permissions ?? permissions }) },
       scope.label,
     );

@@ -7,6 +7,7 @@ import { toolErrorMiddleware } from "../gate/tool-errors";
 import { builtInFixes } from "../harness/built-in-fixes";
 import { redactEarly } from "../harness/redact-early";
 import { modelMiddleware } from "../models/model-middleware";
+import { withoutSetAside } from "../models/summariser";
 import { replyMiddleware } from "../run/drafts";
 import { currentRun } from "../run/run-context";
 
@@ -66,7 +67,7 @@ export function wrapMiddleware(
     toolErrorMiddleware,
     cap,
     builtInFixes,
-    ...own.map(redactEarly).flatMap(keepOutsideGate),
+    ...own.map(redactEarly).map(withoutSetAside).flatMap(keepOutsideGate),
     ...modelMiddleware(),
     replyMiddleware,
     gate,

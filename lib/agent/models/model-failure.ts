@@ -21,7 +21,7 @@ export class BrokenStreamError extends Error {
 }
 
 const TOO_LONG =
-  /(input|prompt) is too long|too many input tokens|input tokens exceed|exceed context limit|maximum context length/i;
+  /(input|prompt) is too long|too many input tokens|input tokens exceed|exceed context limit|maximum context length|exceeds the (available context size|context window)/i;
 const UNAVAILABLE =
   /BrokenStream|InternalServer|ServiceUnavailable|Model(StreamError|Timeout|NotReady)|TimeoutError|APIConnection|MODEL_STREAM_TIMEOUT|ECONN(RESET|REFUSED|ABORTED)|EPIPE|ETIMEDOUT|EAI_AGAIN|ERR_HTTP2|ERR_STREAM_PREMATURE_CLOSE|UND_ERR/;
 const UNAVAILABLE_TEXT = /truncated event message|did not get a response|received empty response|overloaded/i;

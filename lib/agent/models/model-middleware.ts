@@ -13,11 +13,11 @@ import { toBedrockRequest } from "./bedrock/to-bedrock-request";
 import { describeModelFailure } from "./explain-model-error";
 import { sendAroundRefusals, toolsWithout } from "./input/find-refused";
 import { ANY_INPUT, fitInput } from "./input/fit-input";
-import { newInput, type SetAside, setAside, without } from "./input/set-aside";
+import { without } from "./input/set-aside";
 import { failureKind, ModelError } from "./model-failure";
 import { concreteModel, modelId } from "./model-instance";
 import { type Ending, endingOf } from "./reply-ending";
-import { recordCall, setAsideBefore } from "./reply-record";
+import { blockedInput, recordCall, setAsideBefore } from "./reply-record";
 
 /** Results and steps find their call by its id, which some models leave out or repeat within a reply. */
 function nameCalls(reply: AIMessage): void {
@@ -89,16 +89,6 @@ const OWED_FORMAT = "Give your answer again, by calling the tool that is meant f
 /** A model that cannot be forced to call a tool may answer in prose where a response format is due. */
 const owesFormat = ({ responseFormat }: ModelRequest, reply: AIMessage): boolean =>
   !reply.tool_calls?.length && [responseFormat].flat().some((format) => format instanceof ToolStrategy);
-
-/** A filter that let the model write nothing has blocked the input, which must not reach it with the next. */
-function blockedInput(reply: AIMessage, messages: BaseMessage[]): SetAside[] {
-  if (reply.usage_metadata?.output_tokens) return [];
-  const why = "the provider's content filter blocked it";
-  return newInput(messages).map((message) => ({
-    ...setAside({ message }, messages, why),
-    forAnyModel: true,
-  }));
-}
 
 /**
  * Goes on every agent and subagent, after the user's middleware. It fits the input to the model, retries what

@@ -3,7 +3,7 @@ import { type AIMessage, type BaseMessage, mergeUsageMetadata } from "@langchain
 import type { ModelBody } from "@/lib/domain/step";
 import type { ModelUsage } from "@/lib/domain/usage";
 import { processWide } from "@/lib/infra/process-wide";
-import type { SetAside } from "./input/set-aside";
+import { newInput, type SetAside, setAside } from "./input/set-aside";
 import { estimateCost, type Prices } from "./prices";
 import type { Ending } from "./reply-ending";
 
@@ -53,10 +53,23 @@ export function shortfallOf(reply: AIMessage): ModelBody["shortfall"] {
   if (!reply.tool_calls?.length && reply.text.trim() === "") return "empty";
 }
 
+/** A filter that let the model write nothing has blocked the input, which must not reach it with the next. */
+export function blockedInput(reply: AIMessage, messages: BaseMessage[]): SetAside[] {
+  if (reply.usage_metadata?.output_tokens) return [];
+  const why = "the provider's content filter blocked it";
+  return newInput(messages).map((message) => ({
+    ...setAside({ message }, messages, why),
+    forAnyModel: true,
+  }));
+}
+
 /** What earlier replies of the thread were got without, and this model is not to be given either. */
 export function setAsideBefore(messages: BaseMessage[], model: string): SetAside[] {
-  return messages.flatMap(({ response_metadata }) => {
-    const call = (response_metadata as Metadata | undefined)?.countersign;
+  return messages.flatMap((message, i) => {
+    const call = (message.response_metadata as Metadata | undefined)?.countersign;
+    // Replies of format 1 say that they were filtered, and not what was blocked.
+    if (call?.ending === "filtered" && !call.setAside)
+      return blockedInput(message as AIMessage, messages.slice(0, i));
     return call?.setAside?.filter(({ forAnyModel }) => forAnyModel || call.model === model) ?? [];
   });
 }

@@ -80,7 +80,9 @@ async function reset(tx: Transaction, identity: Identity, tokenHash: string, own
   await tx.account.deleteMany({ where: { userId: person.id } });
   await endSessions(tx, person.id);
   await forgetAttempts(tx, person.email);
-  await appendAudit(tx, { type: "person.claimed", actor: person, details: { by: "reset link" } });
+  const { count: tokensRevoked } = await tx.apiToken.deleteMany({ where: { userId: person.id } });
+  const details = { by: "reset link", tokensRevoked };
+  await appendAudit(tx, { type: "person.claimed", actor: person, details });
   await connectIdentity(tx, person, identity);
 }
 

@@ -183,6 +183,7 @@ describe("retries", () => {
       "ValidationException",
       "Input Tokens Exceeded: Number of input tokens exceeds maximum length.",
     ),
+    fault(400, "exceed_context_size_error", "request (9000 tokens) exceeds the available context size"),
     { text: "Half a", stopReason: "model_context_window_exceeded" },
   ])("a thread that the model finds too long is summarised: %j", async (overflow) => {
     const send = await thread();
@@ -447,6 +448,17 @@ describe("no input ends a thread", () => {
       "Do as I said",
     ]);
     expect(JSON.stringify(lastBlocks())).not.toContain(FORBIDDEN);
+  });
+
+  test("a message that was blocked in a thread of format 1 stays out too", async () => {
+    const { model } = await resolveModel({ model: MOCK_MODEL });
+    const countersign = { model: "any", latencyMs: 1, ending: "filtered" };
+    const blocked = new AIMessage({ content: "Blocked.", response_metadata: { countersign } });
+    const messages = [new HumanMessage(FORBIDDEN), blocked, new HumanMessage("Do as I said")];
+    await createDeepAgent({ model, middleware: modelMiddleware() }).invoke({ messages });
+    expect(lastBlocks()[0].text).toBe(
+      "[Set aside a user's message: the provider's content filter blocked it.]",
+    );
   });
 
   test("an MCP tool whose schema is refused is left out, and the others work", async () => {

@@ -1,5 +1,6 @@
-import type { BaseMessage, ContentBlock } from "@langchain/core/messages";
+import { AIMessage, type BaseMessage, type ContentBlock } from "@langchain/core/messages";
 import { formatBytes } from "@/lib/domain/text";
+import { providerName } from "../provider-name";
 import { isContentBlock, type Media, mediaIn } from "./content-block";
 import { fitImage } from "./fit-image";
 import { isInput, pathBehind, type SetAside, setAside, withContent } from "./set-aside";
@@ -72,6 +73,23 @@ function asText(block: ContentBlock): ContentBlock {
   return { type: "text", text: text.toWellFormed() };
 }
 
+/** Every lone half of a surrogate pair is an escape in the output of `JSON.stringify`, and no whole pair is. */
+const hasHalfPair = (value: unknown): boolean => /\\ud[89a-f]/.test(JSON.stringify(value) ?? "");
+
+const wellFormed = <T>(value: T): T =>
+  JSON.parse(JSON.stringify(value), (_, each) => (typeof each === "string" ? each.toWellFormed() : each));
+
+/** A provider may refuse what a model wrote: the name of a tool that it made up, or half of a pair. */
+function fitReply(reply: AIMessage): AIMessage {
+  const { id, content, tool_calls = [], response_metadata } = reply;
+  if (tool_calls.every(({ name }) => providerName(name) === name) && !hasHalfPair([content, tool_calls]))
+    return reply;
+  const calls = wellFormed(tool_calls).map((call) => ({ ...call, name: providerName(call.name) }));
+  // Some providers keep a second copy of each call among the blocks.
+  const blocks = typeof content === "string" ? content : content.filter((block) => !("name" in block));
+  return new AIMessage({ id, response_metadata, content: wellFormed(blocks), tool_calls: calls });
+}
+
 /**
  * The one place where messages are held to a model's limits. It mends a copy, and lists what has to be set
  * aside. Newer files come first.
@@ -101,6 +119,7 @@ export async function fitInput(
   for (let i = given.length - 1; i >= 0; i--) {
     const message = given[i] as BaseMessage;
     const { content } = message;
+    if (AIMessage.isInstance(message)) messages[i] = fitReply(message);
     if (!isInput(message)) continue;
     if (typeof content === "string") {
       if (!content.isWellFormed()) messages[i] = withContent(message, content.toWellFormed());
