@@ -14,7 +14,8 @@ export default defineConfig({
     { name: "shared-app", testIgnore: OWN_APP },
   ],
   forbidOnly: true,
-  timeout: 90_000,
+  // Only ends a test that hangs. Each wait has a limit of its own.
+  timeout: 180_000,
   expect: { timeout: 15_000 },
   reporter: "list",
   use: {

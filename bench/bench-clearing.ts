@@ -41,9 +41,9 @@ export async function benchClearing(serverUrl: string): Promise<void> {
         await page.keyboard.press("a");
         await page.waitForFunction((id) => !document.querySelector(`#${id} footer [aria-disabled]`), id);
       }
+      await until("the server has every approval", async () => (await pending()).length === 0);
     }
     times.push(await timed(clear));
-    if ((await pending()).length > 0) throw new Error("Some cards were not approved");
   }
   await browser.close();
   await app.kill("SIGTERM");

@@ -62,6 +62,7 @@ test("typing while the agent waits asks whether to answer or to cancel", async (
   await page.getByLabel("Your answer").fill("{size: 2}");
   await button(page, "Send the answer").click();
   await expect(page.getByLabel("Your answer")).toHaveAccessibleDescription(/not valid JSON/);
+  await page.getByLabel("Your answer").click();
   await page.getByLabel("Your answer").fill('{"size": 2}');
   await button(page, "Send the answer").click();
 

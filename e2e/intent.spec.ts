@@ -343,7 +343,7 @@ const SEED = Number(process.env.COUNTERSIGN_TEST_SEED ?? 14);
 const ROUNDS = Number(process.env.COUNTERSIGN_TEST_ROUNDS ?? 12);
 
 test(`prose, double clicks, delays and rivals decide nothing (seed ${SEED})`, async ({ site, visit }) => {
-  test.setTimeout(60_000 + ROUNDS * 10_000);
+  test.setTimeout(test.info().timeout + ROUNDS * 10_000);
   let state = SEED;
   function below(limit: number) {
     state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0;

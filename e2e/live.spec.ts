@@ -34,7 +34,7 @@ test("a decision changes one row and the counts of every open inbox, and none re
   site,
   visit,
 }) => {
-  test.setTimeout(60_000 + INBOXES * 10_000);
+  test.setTimeout(test.info().timeout + INBOXES * 10_000);
   const [kept] = await site.propose(pay("Acme"));
   const [decided] = await site.propose(pay("Birch"));
   const pages: Page[] = [];

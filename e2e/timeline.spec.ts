@@ -114,8 +114,9 @@ test("a thread is followed live, explored, forked, compared, exported and delete
     await expect(page).toHaveURL("/threads");
 
     const phone = await visit("Ada", `/timeline/${forkId}`, PHONE);
+    // A tap that comes before the page's code is lost. One that counts takes the list away.
     await expect(async () => {
-      await row(phone, /beside it/).tap({ timeout: 1000 });
+      if (await steps(phone).isVisible()) await row(phone, /beside it/).tap({ timeout: 1000 });
       await expect(detail(phone)).toContainText("Inherited", { timeout: 1000 });
     }).toPass();
     await checkAccessibility(phone);

@@ -1,9 +1,8 @@
 import type { ActionStatus, AttemptView, Terms } from "./action";
 import { type AuditEntryView, hasOutdatedSummary, type Receipt } from "./audit";
 import type { Json, JsonObject } from "./json";
-import type { RecordedPreview } from "./review";
+import { describeApprovals, type RecordedPreview } from "./review";
 import type { Reading } from "./risk/mark";
-import { plural } from "./text";
 
 /** An action as its audit entries alone give it. */
 export type Story = {
@@ -140,12 +139,6 @@ export function signaturesOf({ entries }: Pick<Receipt, "entries">): Signature[]
       preview,
     };
   });
-}
-
-/** "2 approvals from admin", for instance. */
-export function describeApprovals(approvals: number, reviewers: string[][]): string {
-  const from = reviewers.map((list) => list.join(" or ")).join(", and also ");
-  return `${plural(approvals, "approval")}${from && ` from ${from}`}`;
 }
 
 export function describeTerms({ approvals, reviewers = [], selfApproval }: Terms): string {
