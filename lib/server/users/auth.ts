@@ -1,5 +1,5 @@
-import { type BetterAuthOptions, betterAuth } from "better-auth";
 import { prismaAdapter } from "better-auth/adapters/prisma";
+import { type BetterAuthOptions, betterAuth } from "better-auth/minimal";
 import { db } from "@/lib/infra/database";
 import { sha256 } from "@/lib/infra/hash";
 import { processWide } from "@/lib/infra/process-wide";

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { betterAuth } from "better-auth";
 import { getOAuthState } from "better-auth/api";
+import { betterAuth } from "better-auth/minimal";
 import { genericOAuth } from "better-auth/plugins/generic-oauth";
 import { AppError } from "@/lib/domain/errors";
 import { ownPath } from "@/lib/domain/own-path";
