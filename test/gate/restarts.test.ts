@@ -140,20 +140,37 @@ test.each([
     ],
   ],
   ["a file", { content: "x", modified_at: "now", $: "item" }],
-  ["NUL and lone surrogates", { "a\0b": "c\0d\ud800", long: "\udc00".repeat(3000) }],
-])("arguments shaped like %s reach reviewer and tool unchanged, across a restart", async (_name, value) => {
-  const seen = [];
-  const keep = tool(async (args) => JSON.stringify(seen.push(args) && args.value), {
-    name: "keep",
-    description: "keep",
-    schema: z.object({ value: z.unknown() }),
-  });
-  const agent = { tools: [keep], interruptOn: { keep: true } };
-  await app.start(agent);
-  const id = await run(call("keep", { value }));
-  expect((await pendingOf(id))[0].currentArgs).toEqual({ value });
-  await app.start(agent);
-  expect([await decideNext(id), seen]).toEqual(["idle", [{ value }]]);
-  expect(await say(id, "Still there?\0")).toBe("idle");
-  expect(app.requests.at(-1).find((message) => message.type === "ai").tool_calls[0].args).toEqual({ value });
-});
+  [
+    "NUL and lone surrogates",
+    { "a\0b": "c\0d\ud800", long: "\udc00".repeat(3000) },
+    // Providers refuse half of a pair, so the model alone gets a mended copy.
+    { "a\0b": "c\0d\ufffd", long: "\ufffd".repeat(3000) },
+  ],
+])(
+  "arguments shaped like %s reach reviewer and tool unchanged, across a restart",
+  async (_name, value, forModel = value) => {
+    const seen = [];
+    const keep = tool(async (args) => JSON.stringify(seen.push(args) && args.value), {
+      name: "keep",
+      description: "keep",
+      schema: z.object({ value: z.unknown() }),
+    });
+    let history;
+    const readHistory = createMiddleware({
+      name: "readHistory",
+      wrapModelCall(request, handler) {
+        history = request.messages;
+        return handler(request);
+      },
+    });
+    const agent = { tools: [keep], interruptOn: { keep: true }, middleware: [readHistory] };
+    await app.start(agent);
+    const id = await run(call("keep", { value }));
+    expect((await pendingOf(id))[0].currentArgs).toEqual({ value });
+    await app.start(agent);
+    expect([await decideNext(id), seen]).toEqual(["idle", [{ value }]]);
+    expect(await say(id, "Still there?\0")).toBe("idle");
+    const argsIn = (messages) => messages.find((message) => message.type === "ai").tool_calls[0].args;
+    expect([argsIn(history), argsIn(app.requests.at(-1))]).toEqual([{ value }, { value: forModel }]);
+  },
+);

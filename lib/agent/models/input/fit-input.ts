@@ -76,8 +76,9 @@ function asText(block: ContentBlock): ContentBlock {
 /** Every lone half of a surrogate pair is an escape in the output of `JSON.stringify`, and no whole pair is. */
 const hasHalfPair = (value: unknown): boolean => /\\ud[89a-f]/.test(JSON.stringify(value) ?? "");
 
+/** Mends keys too. An escaped backslash is passed over, since what follows it is no escape. */
 const wellFormed = <T>(value: T): T =>
-  JSON.parse(JSON.stringify(value), (_, each) => (typeof each === "string" ? each.toWellFormed() : each));
+  JSON.parse(JSON.stringify(value).replace(/(\\\\)|\\ud[89a-f]../g, (_, backslash) => backslash ?? "\ufffd"));
 
 /** A provider may refuse what a model wrote: the name of a tool that it made up, or half of a pair. */
 function fitReply(reply: AIMessage): AIMessage {
